@@ -1,0 +1,1 @@
+"""StarCraft II league training."""

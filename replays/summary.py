@@ -1,0 +1,54 @@
+"""What any replay says about its game, with no engine."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+BUILD_ORDER_LENGTH = 20
+
+Result = Literal["Win", "Loss", "Tie", "Undecided"]
+
+
+@dataclass(frozen=True)
+class BuildStep:
+    """A building or warp-in as it starts, or a trained unit or morph as it finishes."""
+
+    loop: int
+    name: str
+    event: Literal["started", "finished"]
+
+
+@dataclass(frozen=True)
+class EconomySample:
+    """Workers and income at a whole minute of play. Rates are per real minute."""
+
+    minute: int
+    loop: int
+    workers: int
+    mineral_rate: int
+    vespene_rate: int
+
+
+@dataclass(frozen=True)
+class PlayerSummary:
+    """One side. `units` and `upgrades` name all that it had at any time in the game."""
+
+    race: str
+    result: Result | None
+    name: str | None = None
+    mmr: int | None = None
+    starting_workers: int | None = None
+    build_order: tuple[BuildStep, ...] = ()
+    units: tuple[str, ...] = ()
+    upgrades: tuple[str, ...] = ()
+    economy: tuple[EconomySample, ...] = ()
+
+
+@dataclass(frozen=True)
+class ReplaySummary:
+    """One game. `lacks` says, a sentence each, what the file does not hold."""
+
+    version: str
+    map: str
+    game_loops: int
+    players: tuple[PlayerSummary, ...]
+    lacks: tuple[str, ...] = ()
