@@ -1,0 +1,115 @@
+"""The container of replays and datasets: one checksummed zstd frame around an uncompressed .npz."""
+
+import io
+import json
+import math
+import struct
+import zipfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pydantic
+import zstandard
+from numpy.lib import format as npy
+
+from replays.errors import ReplayError
+from replays.files import MIB, check_size, read_file, write_atomically
+
+MAGIC = zstandard.FRAME_HEADER
+MAX_BYTES = 512 * MIB
+
+_HEADER_MEMBER = "header.json"
+_ARRAY_SUFFIX = ".npy"
+_NPY_VERSION = (2, 0)
+# A zip member starts with 30 fixed bytes, which end on the lengths of the two fields that follow.
+_ZIP_MEMBER_START = struct.Struct("<26xHH")
+
+
+class _Envelope(pydantic.BaseModel):
+    kind: str
+    version: int
+    header: dict[str, Any]
+
+
+def write_archive(
+    path: str | Path,
+    kind: str,
+    version: int,
+    header: dict[str, Any],
+    arrays: Mapping[str, np.ndarray],
+    level: int = 3,
+) -> None:
+    """Write a JSON header and named arrays atomically. `level` is zstd's."""
+    path = Path(path)
+    # Headers are often filled from arrays, so NumPy's scalars count as numbers.
+    envelope = json.dumps({"kind": kind, "version": version, "header": header}, default=np.generic.item)
+    npz = io.BytesIO()
+    with zipfile.ZipFile(npz, "w") as members:
+        # A bare ZipInfo has a fixed date, so equal content gives equal bytes.
+        members.writestr(zipfile.ZipInfo(_HEADER_MEMBER), envelope)
+        for name, array in arrays.items():
+            with members.open(name + _ARRAY_SUFFIX, "w") as member:
+                npy.write_array(member, np.asarray(array, order="C"), _NPY_VERSION, allow_pickle=False)
+    check_size(path, npz.tell(), MAX_BYTES)
+    compressor = zstandard.ZstdCompressor(level=level, write_checksum=True)
+    write_atomically(path, compressor.compress(npz.getbuffer()))
+
+
+def read_archive(
+    path: str | Path, kind: str, newest_version: int
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The header and arrays of a file of this kind. The arrays are writable and share no memory."""
+    path = Path(path)
+    npz = _decompress(path, kind)
+    try:
+        with zipfile.ZipFile(io.BytesIO(npz)) as members:
+            envelope = _Envelope(**json.loads(_member_bytes(npz, members.getinfo(_HEADER_MEMBER))))
+            arrays = {
+                member.filename.removesuffix(_ARRAY_SUFFIX): _as_array(_member_bytes(npz, member))
+                for member in members.infolist()
+                if member.filename != _HEADER_MEMBER
+            }
+    except (zipfile.BadZipFile, struct.error, KeyError, TypeError, ValueError) as error:
+        raise ReplayError(
+            f"{path} is not an alphastar {kind}: it is a zstd file of other content."
+        ) from error
+    if envelope.kind != kind:
+        raise ReplayError(f"{path} holds a {envelope.kind}, not a {kind}.")
+    if envelope.version > newest_version:
+        raise ReplayError(
+            f"{path} is a {kind} of version {envelope.version}, and this release reads up to version "
+            f"{newest_version}. Upgrade alphastar to read it."
+        )
+    return envelope.header, arrays
+
+
+def _decompress(path: Path, kind: str) -> bytes:
+    compressed = read_file(path, MAX_BYTES)
+    if not compressed.startswith(MAGIC):
+        raise ReplayError(f"{path} is not an alphastar {kind}: it does not start as one.")
+    try:
+        frame = zstandard.get_frame_parameters(compressed)
+        if frame.content_size == zstandard.CONTENTSIZE_UNKNOWN or not frame.has_checksum:
+            raise ReplayError(f"{path} is not an alphastar {kind}: its zstd frame lacks a size or checksum.")
+        # zstd never writes past the size that the frame states, so this also stops a file that swells.
+        check_size(path, frame.content_size, MAX_BYTES)
+        return zstandard.ZstdDecompressor().decompress(compressed, allow_extra_data=False)
+    except zstandard.ZstdError as error:
+        raise ReplayError(f"{path} is truncated or damaged ({error}).") from error
+
+
+def _member_bytes(npz: bytes, member: zipfile.ZipInfo) -> bytearray:
+    """One plain copy. zipfile would copy twice and compute a CRC of what zstd has already checked."""
+    name_and_extra = sum(_ZIP_MEMBER_START.unpack_from(npz, member.header_offset))
+    start = member.header_offset + _ZIP_MEMBER_START.size + name_and_extra
+    return bytearray(memoryview(npz)[start : start + member.file_size])
+
+
+def _as_array(content: bytearray) -> np.ndarray:
+    """View a .npy member in place. `frombuffer` refuses object dtypes, so nothing is ever unpickled."""
+    # The header's length is a little-endian u4 after the magic.
+    data_start = npy.MAGIC_LEN + 4 + struct.unpack_from("<I", content, npy.MAGIC_LEN)[0]
+    shape, _, dtype = npy.read_array_header_2_0(io.BytesIO(content[npy.MAGIC_LEN : data_start]))
+    return np.frombuffer(content, dtype, math.prod(shape), data_start).reshape(shape)

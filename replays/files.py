@@ -1,0 +1,50 @@
+"""Whole-file reads and writes, shared by every kind of replay."""
+
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from replays.errors import ReplayError
+
+MIB = 2**20
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[BinaryIO]:
+    """Open for reading, with the system's complaints turned into ReplayError."""
+    try:
+        with path.open("rb") as file:
+            yield file
+    except OSError as error:
+        raise ReplayError(f"{path} cannot be read: {error.strerror}.") from error
+
+
+def check_size(path: Path, size_bytes: int, limit_bytes: int) -> None:
+    """Refuse a file that takes more than the limit, on disk or unpacked."""
+    if size_bytes > limit_bytes:
+        raise ReplayError(
+            f"{path} is too large: it takes {size_bytes:,} bytes, and the limit is {limit_bytes / MIB:g} MiB."
+        )
+
+
+def read_file(path: Path, limit_bytes: int) -> bytes:
+    """The bytes of a file that is neither empty nor over the limit."""
+    with open_file(path) as file:
+        size_bytes = path.stat().st_size
+        check_size(path, size_bytes, limit_bytes)
+        if size_bytes == 0:
+            raise ReplayError(f"{path} is empty.")
+        return file.read(size_bytes)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file and its folder, so that a reader sees all of the old content or all of the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        partial.write_bytes(content)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
