@@ -3,8 +3,8 @@
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import BinaryIO
 
 from replays.errors import ReplayError
 
@@ -12,7 +12,7 @@ MIB = 2**20
 
 
 @contextmanager
-def open_file(path: Path) -> Iterator[BinaryIO]:
+def open_file(path: Path) -> Iterator[BufferedReader]:
     """Open for reading, with the system's complaints turned into ReplayError."""
     try:
         with path.open("rb") as file:

@@ -1,0 +1,40 @@
+"""Find and summarise replays of either kind."""
+
+import hashlib
+from pathlib import Path
+
+from replays import archive, sc2replay
+from replays.errors import ReplayError
+from replays.files import open_file
+from replays.format import read_replay
+from replays.summary import ReplaySummary
+
+
+def summarise(path: str | Path) -> ReplaySummary:
+    """Summarise our replay or a real one. The content decides which it is, whatever the suffix."""
+    with open_file(Path(path)) as file:
+        magic = file.read(len(archive.MAGIC))
+    if magic == archive.MAGIC:
+        return read_replay(path).summary
+    if magic == sc2replay.MAGIC:
+        return sc2replay.read_sc2replay(path)
+    cause = "neither an alphastar replay nor a StarCraft II replay" if magic else "empty"
+    raise ReplayError(f"{path} is {cause}.")
+
+
+def find_replays(folder: str | Path, suffix: str) -> list[Path]:
+    """The sorted files under a folder with this suffix in any letter case, and the first of identical ones.
+
+    A file given in place of a folder is returned whatever its suffix.
+    """
+    folder = Path(folder)
+    if folder.is_file():
+        return [folder]
+    if not folder.is_dir():
+        raise ReplayError(f"{folder} does not exist. Give a folder of {suffix} files, or one such file.")
+    first_by_digest: dict[bytes, Path] = {}
+    for path in sorted(folder.rglob("*")):
+        if path.name.lower().endswith(suffix.lower()) and path.is_file():
+            with open_file(path) as file:
+                first_by_digest.setdefault(hashlib.file_digest(file, "sha256").digest(), path)
+    return list(first_by_digest.values())

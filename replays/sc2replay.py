@@ -1,0 +1,98 @@
+"""Summarise a real .SC2Replay, with no game installed.
+
+Every part read here is in Blizzard's self-describing encoding, whose field numbers hold across game
+builds. So no table of protocols is needed, and a replay of a new build reads like any other.
+"""
+
+import io
+import json
+from pathlib import Path
+from typing import Any
+
+import mpyq
+from sc2reader.constants import LOCALIZED_RACES
+from sc2reader.decoders import BitPackedDecoder
+
+from replays.errors import ReplayError
+from replays.files import MIB, check_size, read_file
+from replays.summary import PlayerSummary, ReplaySummary, Result
+from replays.tracker import Tracker
+
+SUFFIX = ".SC2Replay"
+MAGIC = b"MPQ\x1b"
+MAX_BYTES = 64 * MIB
+
+_SIGNATURE = b"StarCraft II replay"
+_RESULTS: dict[int, Result] = {1: "Win", 2: "Loss", 3: "Tie"}
+_METADATA_RACES = {"Prot": "Protoss", "Terr": "Terran", "Zerg": "Zerg"}
+# sc2reader knows the Russian names only in the singular, and recent clients store the plural.
+_LOCALISED_RACES = {**LOCALIZED_RACES, "Протоссы": "Protoss", "Терраны": "Terran", "Зерги": "Zerg"}
+
+
+def read_sc2replay(path: str | Path) -> ReplaySummary:
+    """What the file says about its game. Whatever it does not hold is named in `lacks`."""
+    path = Path(path)
+    content = read_file(path, MAX_BYTES)
+    if not content.startswith(MAGIC):
+        raise ReplayError(f"{path} is not a StarCraft II replay: it does not start as one.")
+    try:
+        archive = mpyq.MPQArchive(io.BytesIO(content), listfile=False)
+        header = BitPackedDecoder(archive.header["user_data_header"]["content"]).read_struct()
+        if not header[0].startswith(_SIGNATURE):
+            raise ReplayError(f"{path} is not a StarCraft II replay: it is from another Blizzard game.")
+        check_size(path, max(block.size for block in archive.block_table), MAX_BYTES)
+        return _summarise(archive, header)
+    except ReplayError:
+        raise
+    # mpyq and sc2reader have no error type: bad bytes surface as whatever their parsing trips over.
+    except Exception as error:
+        raise ReplayError(f"{path} is truncated or damaged ({type(error).__name__}: {error}).") from error
+
+
+def _summarise(archive: mpyq.MPQArchive, header: dict[int, Any]) -> ReplaySummary:
+    # A replay that was stripped down for a dataset may keep only the backup.
+    details_bytes = archive.read_file("replay.details") or archive.read_file("replay.details.backup")
+    details = BitPackedDecoder(details_bytes).read_struct()
+    metadata = json.loads(archive.read_file("replay.gamemetadata.json") or "{}")
+    players = _players(details[0] or [], metadata.get("Players", []))
+    events = archive.read_file("replay.tracker.events")
+
+    lacks = []
+    if not events:
+        lacks.append("The file has no tracker events, so it gives no build orders, units or economy.")
+    if len(players) != 2:
+        lacks.append(
+            f"The game is not a 1v1 (its player count is {len(players)}), "
+            "so no build orders, units or economy are read."
+        )
+    elif events:
+        tracker = Tracker(events)
+        players = [tracker.complete(player, number) for number, player in enumerate(players, 1)]
+        if tracker.may_count_hallucinations:
+            lacks.append("The file is too old to mark hallucinations, so any count as real units.")
+    if undecided := [str(number) for number, player in enumerate(players, 1) if player.result is None]:
+        lacks.append(f"The file has no result for player {', '.join(undecided)}.")
+    if unknown_races := {player.race for player in players} - set(_METADATA_RACES.values()):
+        lacks.append(f"The file has no English name for the race {', '.join(sorted(unknown_races))}.")
+
+    major_minor_patch_build = (header[1][number] for number in (1, 2, 3, 4))
+    return ReplaySummary(
+        version=metadata.get("GameVersion") or ".".join(map(str, major_minor_patch_build)),
+        map=details[1].decode(),
+        game_loops=int(header[3]),
+        players=tuple(players),
+        lacks=tuple(lacks),
+    )
+
+
+def _players(details: list[dict[int, Any]], metadata: list[dict[str, Any]]) -> list[PlayerSummary]:
+    # Old replays have no metadata, and in Archon mode it lists teams, which cannot be matched to people.
+    if len(metadata) != len(details):
+        metadata = [{}] * len(details)
+    players = []
+    for fields, extra in zip(details, metadata, strict=True):
+        stored_race, result = fields[2].decode(), _RESULTS.get(fields[8])
+        translated_race = _LOCALISED_RACES.get(stored_race, stored_race)
+        race = _METADATA_RACES.get(extra.get("AssignedRace", ""), translated_race)
+        players.append(PlayerSummary(race, result, mmr=extra.get("MMR")))
+    return players
