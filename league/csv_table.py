@@ -1,0 +1,161 @@
+"""Win rates as a CSV file, with the players' names in the first row and the first column."""
+
+import csv
+import io
+import math
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from jaxtyping import Float
+
+from league.errors import LeagueError
+from league.files import atomic_path
+from league.members import check_names
+from league.payoff import Payoff, contradictions
+from league.results import EVEN
+
+_DELIMITERS = ",;\t|"
+# A spreadsheet runs a cell that starts with one of the first four, and an apostrophe before it prevents
+# that. The apostrophe is listed too, so that a name which starts with one reads back whole.
+_GUARDED_STARTS = ("=", "+", "-", "@", "'")
+_UNPLAYED = frozenset({"", "-", "\N{EN DASH}", "\N{EM DASH}", "na", "n/a", "#n/a", "nan", "null", "none"})
+# No win rate reaches a thousand, so a comma in one can only be a decimal mark.
+_NUMBER = re.compile(r"(?P<digits>\+?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?)\s*(?P<percent>%?)", re.IGNORECASE)
+
+
+class _Cell(NamedTuple):
+    row: int
+    column: int
+    text: str
+
+    @property
+    def address(self) -> str:
+        """As a spreadsheet shows it, such as `C4`."""
+        letters, remaining = "", self.column + 1
+        while remaining:
+            remaining, letter = divmod(remaining - 1, 26)
+            letters = chr(ord("A") + letter) + letters
+        return f"{letters}{self.row + 1}"
+
+    @property
+    def name(self) -> str:
+        """The text as a player's name, without the apostrophe that `write_csv` may have added."""
+        guarded = self.text.startswith("'") and self.text[1:].startswith(_GUARDED_STARTS)
+        return self.text[1:] if guarded else self.text
+
+    @property
+    def key(self) -> str:
+        """What names are matched by. Systems differ in how they encode an accented letter."""
+        return unicodedata.normalize("NFC", self.name)
+
+
+_Row = list[_Cell]
+
+
+def write_csv(payoff: Payoff, path: str | Path) -> None:
+    """Write each row player's win rate against each column player. An unplayed pair's cells are empty."""
+    names = [f"'{name}" if name.startswith(_GUARDED_STARTS) else name for name in payoff.players]
+    with atomic_path(path) as temporary, temporary.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["player", *names])
+        for name, rates in zip(names, payoff.win_rate.tolist(), strict=True):
+            writer.writerow([name, *("" if math.isnan(rate) else rate for rate in rates)])
+
+
+def read_csv(path: str | Path) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"]]:
+    """Read the players, in the first row's order, and their win rates: NaN where a pair has not played."""
+    try:
+        return _parse(Path(path).read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise LeagueError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV file.") from error
+    except (UnicodeDecodeError, csv.Error) as error:
+        raise LeagueError(f"{path} is not UTF-8 CSV text ({error}). Save it as 'CSV UTF-8'.") from error
+    except LeagueError as error:
+        raise LeagueError(f"{path}: {error}") from None
+
+
+def _parse(text: str) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"]]:
+    rows = max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_likeness_to_table)
+    if not rows:
+        raise LeagueError("No table found. Put the players' names in the first row and the first column.")
+    header, *body = rows
+    columns, labels = _by_key(header[1:]), _by_key([row[0] for row in body])
+    for named, others, missing in ((labels, columns, "column"), (columns, labels, "row")):
+        for cell in named.values():
+            if cell.key not in others:
+                raise LeagueError(
+                    f"Cell {cell.address} names {cell.name!r}, who has no {missing}. The first row and the "
+                    "first column must list the same players, and nothing else."
+                )
+    row_of = {row[0].key: row[1:] for row in body}
+    return tuple(cell.name for cell in columns.values()), _win_rates([row_of[key] for key in columns])
+
+
+def _split(text: str, delimiter: str) -> list[_Row]:
+    """The table's cells as a rectangle, without blank rows, blank columns or title lines above it."""
+    records = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = [(number, [field.strip() for field in record]) for number, record in enumerate(records)]
+    start = next((number for number, fields in lines if any(fields[1:])), len(lines))
+    lines = [(number, fields) for number, fields in lines[start:] if any(fields)]
+    used = sorted({column for _, fields in lines for column, field in enumerate(fields) if field})
+    return [
+        [_Cell(number, column, fields[column] if column < len(fields) else "") for column in used]
+        for number, fields in lines
+    ]
+
+
+def _likeness_to_table(rows: Sequence[_Row]) -> tuple[int, int]:
+    """Counting delimiters is fooled by decimal commas, but only the right one makes the names line up."""
+    if not rows:
+        return 0, 0
+    names = {cell.key for cell in rows[0][1:] if cell.text}
+    return len(names & {row[0].key for row in rows[1:]}), len(names)
+
+
+def _by_key(cells: Sequence[_Cell]) -> dict[str, _Cell]:
+    named: dict[str, _Cell] = {}
+    for cell in cells:
+        if not cell.text:
+            raise LeagueError(f"Cell {cell.address} is empty, but heads values. Put a player's name in it.")
+        if cell.key in named:
+            raise LeagueError(
+                f"Cells {named[cell.key].address} and {cell.address} both name {cell.name!r}. "
+                "List each player once."
+            )
+        named[cell.key] = cell
+    check_names(named)
+    return named
+
+
+def _win_rates(cells: Sequence[_Row]) -> Float[np.ndarray, "P P"]:
+    rates = np.array([[_win_rate(cell) for cell in row] for row in cells])
+    for row, column in np.argwhere(contradictions(rates)):
+        cell, mirror = cells[row][column], cells[column][row]
+        if row == column:
+            raise LeagueError(
+                f"Cell {cell.address} gives a player {cell.text} against itself. Write 0.5 or nothing."
+            )
+        raise LeagueError(
+            f"Cells {cell.address} ({cell.text}) and {mirror.address} ({mirror.text}) are the two sides of "
+            "one pair, and must add up to 1 with draws counted as half. Correct one, or leave it empty."
+        )
+    rates = np.where(np.isnan(rates), 1 - rates.T, rates)
+    np.fill_diagonal(rates, EVEN)
+    return rates
+
+
+def _win_rate(cell: _Cell) -> float:
+    if cell.text.lower() in _UNPLAYED:
+        return math.nan
+    if number := _NUMBER.fullmatch(cell.text):
+        rate = float(number["digits"].replace(",", ".")) / (100 if number["percent"] else 1)
+        if rate <= 1:
+            return rate
+    raise LeagueError(
+        f"Cell {cell.address} holds {cell.text!r}, which is not a win rate. Write a number from 0 to 1 or "
+        "a percentage, such as 0.62 or 62%, or leave it empty if the pair has not played."
+    )
