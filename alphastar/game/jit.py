@@ -1,0 +1,47 @@
+"""Numba decorators, with a disk cache that notices edits to other files.
+
+Kernels take records of structured arrays. Numba passes a record as one pointer, so small functions over
+named fields cost no more than one large function.
+"""
+
+import hashlib
+import inspect
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeAlias, TypeVar
+
+import numba
+import platformdirs
+
+Record: TypeAlias = Any
+"""One element of a structured array. Kernels read its fields as attributes, Python by subscript."""
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+_GAME_FOLDER = Path(__file__).parent
+
+
+@cache
+def _cache_folder(package: Path) -> Path:
+    """Named after all that a package's kernels can call or freeze: itself and `game`."""
+    digest = hashlib.sha256()
+    for folder in sorted({_GAME_FOLDER, package}):
+        for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.csv")]):
+            digest.update(path.read_bytes())
+    return platformdirs.user_cache_path("alphastar") / f"{package.name}-{digest.hexdigest()[:16]}"
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that other kernels call."""
+    return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def entry_kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep it on disk."""
+    previous = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
+    try:
+        return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, nogil=True, cache=True)
+    finally:
+        numba.config.CACHE_DIR = previous

@@ -1,0 +1,1 @@
+"""The real engine: its protocol, and its messages as Observations and commands."""
