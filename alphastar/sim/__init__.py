@@ -1,0 +1,1 @@
+"""The built-in engine: an RTS with StarCraft II's numbers, in Numba."""

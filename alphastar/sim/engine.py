@@ -1,0 +1,65 @@
+"""The built-in engine behind the common interface."""
+
+import numpy as np
+from jaxtyping import Float, Int
+
+from alphastar.game.engine import GameSetup
+from alphastar.game.observation import OBSERVATION
+from alphastar.sim.founding import found_game
+from alphastar.sim.orders import issue_commands
+from alphastar.sim.roster import RULES_HASH, SUPPORTED
+from alphastar.sim.state import GAME
+from alphastar.sim.stepping import advance_games
+from alphastar.sim.tracking import take_frame
+from replays.track import FRAME, TRACK_UNIT, Track
+
+
+class Sim:
+    """See `alphastar.game.engine.Engine`. A game follows from its setup and its commands alone."""
+
+    name = "sim"
+    rules_hash = RULES_HASH
+    supported = SUPPORTED
+    sees_both_sides = True
+
+    def __init__(self, games: int) -> None:
+        self.games = np.zeros(games, GAME)
+        self.observations = np.zeros(2 * games, OBSERVATION)
+        self._sides = self.games["sides"]
+        self._tracks: dict[int, tuple[bytearray, bytearray]] = {}
+
+    def start(self, game: int, setup: GameSetup, record: bool = False) -> None:
+        found_game(self.games[game], self.observations[2 * game : 2 * game + 2], setup, record)
+        self._tracks[game] = bytearray(), bytearray()
+        if record:
+            self._take_frame(game)
+
+    def issue(self, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> Int[np.ndarray, " B"]:
+        return issue_commands(self.games, sides, commands)
+
+    def sleep(self, sides: Int[np.ndarray, " B"], delays: Int[np.ndarray, " B"]) -> None:
+        games, owners = np.divmod(sides, 2)
+        self._sides["wake"][games, owners] = self.games["loop"][games] + np.maximum(delays, 1)
+        self._sides["due"][games, owners] = False
+
+    def run(self) -> tuple[Int[np.ndarray, " B"], Int[np.ndarray, " G"]]:
+        due, ended = [], []
+        while True:
+            woke, over, framed = advance_games(self.games, self.observations)
+            due.append(woke)
+            ended.append(over)
+            if len(framed) == 0:
+                return np.concatenate(due), np.concatenate(ended)
+            for game in framed.tolist():
+                self._take_frame(game)
+
+    def scores(self, games: Int[np.ndarray, " G"]) -> Float[np.ndarray, " G"]:
+        return self.games["score"][games]
+
+    def track(self, game: int) -> Track:
+        frames, units = self._tracks[game]
+        return Track(np.frombuffer(bytes(frames), FRAME), np.frombuffer(bytes(units), TRACK_UNIT))
+
+    def _take_frame(self, game: int) -> None:
+        for kept, taken in zip(self._tracks[game], take_frame(self.games, game), strict=True):
+            kept += taken.tobytes()

@@ -1,0 +1,127 @@
+"""Workers' trips between resources and town halls. A resource serves one worker at a time."""
+
+import numpy as np
+
+from alphastar.game.geometry import between, distance
+from alphastar.game.jit import Record, kernel
+from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
+from alphastar.sim.bodies import finish_order, is_alive, remove, slot_of
+from alphastar.sim.movement import approach
+from alphastar.sim.roster import (
+    GAS_HARVEST_LOOPS,
+    GAS_LOAD,
+    MINERAL_HARVEST_LOOPS,
+    MINERAL_LOAD,
+    TURNAROUND_LOOPS,
+)
+from alphastar.sim.state import NOBODY
+
+_PATIENCE_LOOPS = 16  # A worker who would wait longer tries another patch, once a trip.
+_MINERAL_REACH = 1.2
+
+
+@kernel
+def least_busy_mineral(game: Record, x: float, y: float) -> int:
+    chosen, earliest = NOBODY, np.inf
+    for slot in range(game.neutral_slots):
+        patch = game.bodies[slot]
+        is_near = distance(patch.x, patch.y, x, y) <= BASE_RADIUS
+        if (
+            patch.alive
+            and is_near
+            and UNIT_RULES[patch.type].kind == Kind.MINERAL
+            and patch.busy_until < earliest
+        ):
+            chosen, earliest = slot, patch.busy_until
+    return chosen
+
+
+@kernel
+def aim_at(order: Record, target: Record) -> None:
+    order.target_tag, order.x, order.y = target.tag, target.x, target.y
+
+
+@kernel
+def source_of(game: Record, resource: Record) -> Record:
+    """The mineral patch itself, or the geyser under a gas building."""
+    return resource if resource.geyser == NOBODY else game.bodies[resource.geyser]
+
+
+@kernel
+def _change_patch(game: Record, worker: Record) -> bool:
+    order = worker.orders[0]
+    slot = least_busy_mineral(game, order.x, order.y)
+    if slot != NOBODY:
+        aim_at(order, game.bodies[slot])
+        worker.changed_patch, worker.replan_at, worker.harvested_at = True, 0, 0
+    return slot != NOBODY
+
+
+@kernel
+def _pause(game: Record, worker: Record) -> None:
+    worker.busy_until, worker.replan_at = game.loop + TURNAROUND_LOOPS, 0
+
+
+@kernel
+def _deliver(game: Record, worker: Record, source: Record) -> None:
+    if source.town_hall[worker.owner] == NOBODY:
+        return
+    hall = game.bodies[source.town_hall[worker.owner]]
+    reach = UNIT_RULES[hall.type].radius + UNIT_RULES[worker.type].radius
+    if approach(game, worker, hall.x, hall.y, reach) and between(worker, hall) <= reach + 1:
+        player = game.sides[worker.owner].player
+        if worker.carrying_gas:
+            player.vespene += worker.carrying
+            player.collected_vespene += worker.carrying
+        else:
+            player.minerals += worker.carrying
+            player.collected_minerals += worker.carrying
+        worker.carrying, worker.changed_patch = 0, False
+        _pause(game, worker)
+
+
+@kernel
+def _harvest(game: Record, worker: Record, source: Record, is_gas: bool) -> None:
+    worker.indoors = is_gas and worker.harvested_at - GAS_HARVEST_LOOPS <= game.loop < worker.harvested_at
+    if game.loop < worker.harvested_at:
+        return
+    worker.carrying, worker.carrying_gas = min(GAS_LOAD if is_gas else MINERAL_LOAD, source.contents), is_gas
+    worker.harvested_at = 0
+    source.contents -= worker.carrying
+    _pause(game, worker)
+    if source.contents == 0 and not is_gas:
+        remove(game, source)
+
+
+@kernel
+def _join_line(game: Record, worker: Record, resource: Record, is_gas: bool) -> None:
+    reach = UNIT_RULES[resource.type].radius + UNIT_RULES[worker.type].radius if is_gas else _MINERAL_REACH
+    if not approach(game, worker, resource.x, resource.y, reach) or between(worker, resource) > reach + 1:
+        return
+    if not is_gas and not worker.changed_patch and resource.busy_until > game.loop + _PATIENCE_LOOPS:
+        _change_patch(game, worker)
+    elif resource.finished:
+        duration = GAS_HARVEST_LOOPS if is_gas else MINERAL_HARVEST_LOOPS
+        worker.harvested_at = resource.busy_until = max(resource.busy_until, game.loop) + duration
+
+
+@kernel
+def gather(game: Record, worker: Record) -> None:
+    if game.loop < worker.busy_until:
+        return
+    slot = slot_of(worker.orders[0].target_tag)
+    resource, is_gas = game.bodies[slot], slot >= game.neutral_slots
+    exists = is_alive(game, worker.orders[0].target_tag)
+    if is_gas and not exists:
+        finish_order(worker)
+    elif worker.carrying:
+        _deliver(game, worker, source_of(game, resource))
+    elif worker.order_count > 1 or (is_gas and source_of(game, resource).contents == 0):
+        finish_order(worker)
+    elif not exists:
+        if not _change_patch(game, worker):
+            finish_order(worker)
+    elif worker.harvested_at:
+        _harvest(game, worker, source_of(game, resource), is_gas)
+    else:
+        _join_line(game, worker, resource, is_gas)
