@@ -1,0 +1,1 @@
+"""Playing games and running the stages of training."""

@@ -1,0 +1,116 @@
+"""Many games at once on any engine, between any controllers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Int
+
+from alphastar.game.commands import to_commands
+from alphastar.game.controller import SEAT, Controller
+from alphastar.game.engine import Engine, GameSetup
+from alphastar.game.rate_limit import RateLimit
+from alphastar.game.statistic import Statistic, note_progress
+from alphastar.game.vocabulary import NO_OP
+from alphastar.training.recording import DecisionLog, assemble_replay, log_decisions
+from replays.format import Replay
+
+_NOT_WAITING = -1
+
+
+@dataclass(frozen=True)
+class Entrant:
+    name: str
+    controller: Controller
+    goal: Statistic
+
+
+@dataclass(frozen=True)
+class Outcome:
+    game: int
+    setup: GameSetup
+    names: tuple[str, str]
+    score: float  # For the first side.
+    loops: int
+    built: tuple[Statistic, Statistic]
+    replay: Replay | None
+
+
+class Arena:
+    """Each step serves one controller, the one whose sides have waited longest, so that its batch is large."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        sides = len(engine.observations)
+        self.seats = np.zeros(sides, SEAT)
+        self._rate_limit = RateLimit(sides)
+        self._games: dict[int, tuple[GameSetup, tuple[Entrant, Entrant]]] = {}
+        self._logs: dict[int, DecisionLog] = {}
+        self._controller_ids = np.zeros(sides, np.int64)
+        self._waited = np.full(sides, _NOT_WAITING)
+
+    def __len__(self) -> int:
+        """How many games are in play."""
+        return len(self._games)
+
+    def start(
+        self, game: int, setup: GameSetup, entrants: tuple[Entrant, Entrant], record: bool = False
+    ) -> None:
+        """Begin a game in a slot, abandoning any game that is in it."""
+        self.engine.start(game, setup, record)
+        self._games[game] = setup, entrants
+        self._logs.pop(game, None)
+        if record:
+            self._logs[game] = DecisionLog()
+        sides = np.array([2 * game, 2 * game + 1])
+        self._rate_limit.reset(sides)
+        self._waited[sides] = _NOT_WAITING
+        for side, entrant in zip(sides.tolist(), entrants, strict=True):
+            self.seats[side] = np.zeros((), SEAT)
+            self.seats["goal"][side] = entrant.goal.to_record()
+            self._controller_ids[side] = id(entrant.controller)
+            entrant.controller.begin(side, self.seats[side])
+
+    def step(self) -> list[Outcome]:
+        """Make one batch of decisions. Returns the games that ended, whose slots are then free."""
+        due, ended = self.engine.run()
+        note_progress(self.engine.observations, np.concatenate([due, 2 * ended, 2 * ended + 1]), self.seats)
+        self._waited[due] = 0
+        waiting = np.flatnonzero(self._waited != _NOT_WAITING)
+        if len(waiting):
+            self._waited[waiting] += 1
+            # A group goes by its first member, since ids would break ties differently from run to run.
+            _, firsts, groups = np.unique(
+                self._controller_ids[waiting], return_index=True, return_inverse=True
+            )
+            groups = firsts[groups]
+            self._serve(waiting[groups == np.bincount(groups, self._waited[waiting]).argmax()])
+        scores = self.engine.scores(ended)
+        return [
+            self._finish(game, score) for game, score in zip(ended.tolist(), scores.tolist(), strict=True)
+        ]
+
+    def _serve(self, sides: Int[np.ndarray, " B"]) -> None:
+        observations = self.engine.observations
+        game, owner = divmod(int(sides[0]), 2)
+        decisions = self._games[game][1][owner].controller.decide(observations, self.seats, sides)
+        commands = to_commands(observations, sides, decisions.actions)
+        loops = observations["loop"][sides]
+        delays = self._rate_limit.delays(
+            sides, loops, commands["function"] != NO_OP, decisions.actions["delay"]
+        )
+        if self._logs:
+            log_decisions(self._logs, sides, loops, commands, delays, decisions)
+        self.engine.issue(sides, commands)
+        self.engine.sleep(sides, delays)
+        self.seats["last_function"][sides], self.seats["last_delay"][sides] = commands["function"], delays
+        self._waited[sides] = _NOT_WAITING
+
+    def _finish(self, game: int, score: float) -> Outcome:
+        setup, (first, second) = self._games.pop(game)
+        names, seats = (first.name, second.name), self.seats[2 * game : 2 * game + 2]
+        replay = None
+        if game in self._logs:
+            replay = assemble_replay(self.engine, game, setup, names, score, seats, self._logs.pop(game))
+        one, other = (Statistic.from_record(record) for record in seats["progress"]["statistic"])
+        loops = int(self.engine.observations["loop"][2 * game])
+        return Outcome(game, setup, names, score, loops, (one, other), replay)
