@@ -11,7 +11,7 @@ from alphastar.bots.styles import STYLE, style_of, style_record
 from alphastar.game.action import ACTION
 from alphastar.game.census import CENSUS, take_census
 from alphastar.game.controller import Decisions
-from alphastar.game.jit import Record, entry_kernel, kernel
+from alphastar.game.jit import Record, entry_kernel, kernel, scratch
 from alphastar.game.placement import SURVEY
 from alphastar.game.situation import SITUATION, assess
 from alphastar.game.statistic import LOOKAHEAD, Statistic
@@ -50,8 +50,9 @@ def _decide(
     allowed: Bool[np.ndarray, " F"],
     strays: Bool[np.ndarray, " B"],
     dice: Float[np.ndarray, "B 5"],
+    view: Record,
 ) -> np.ndarray:
-    actions, view = np.zeros(len(sides), ACTION), np.empty(1, _VIEW)[0]
+    actions = np.zeros(len(sides), ACTION)
     for row, side in enumerate(sides):
         observation, action = observations[side], actions[row]
         take_census(observation, view.census)
@@ -78,6 +79,7 @@ class Teacher:
     def decide(self, observations: np.ndarray, seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Decisions:
         strays = self._rng.random(len(sides)) < self._stray_rate
         dice = self._rng.random((len(sides), DICE))
-        return Decisions(
-            _decide(observations, seats, self._styles, sides, self._allowed, strays, dice), strays
+        actions = _decide(
+            observations, seats, self._styles, sides, self._allowed, strays, dice, scratch(_VIEW)
         )
+        return Decisions(actions, strays)

@@ -4,7 +4,7 @@ import numpy as np
 from jaxtyping import Int
 
 from alphastar.game.action import ACTION, COMMAND, HEADS, MAX_SELECTED, USES_HEAD
-from alphastar.game.jit import Record, entry_kernel, kernel
+from alphastar.game.jit import Record, entry_kernel, kernel, scratch
 from alphastar.game.placement import SURVEY, snap, survey_ground
 from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES, Target
 from alphastar.game.vocabulary import FUNCTIONS, NO_OP
@@ -42,13 +42,18 @@ def _to_command(observation: Record, action: Record, survey: Record, command: Re
 
 
 @entry_kernel
-def to_commands(observations: np.ndarray, sides: Int[np.ndarray, " B"], actions: np.ndarray) -> np.ndarray:
-    """COMMAND records for the sides' ACTION records. With no units or no site, an action is a no-op."""
+def _to_commands(
+    observations: np.ndarray, sides: Int[np.ndarray, " B"], actions: np.ndarray, survey: Record
+) -> np.ndarray:
     commands = np.zeros(len(sides), COMMAND)
-    survey = np.empty(1, SURVEY)[0]
     for row in range(len(sides)):
         _to_command(observations[sides[row]], actions[row], survey, commands[row])
     return commands
+
+
+def to_commands(observations: np.ndarray, sides: Int[np.ndarray, " B"], actions: np.ndarray) -> np.ndarray:
+    """COMMAND records for the sides' ACTION records. With no units or no site, an action is a no-op."""
+    return _to_commands(observations, sides, actions, scratch(SURVEY))
 
 
 @kernel

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, TypeAlias, TypeVar
 
 import numba
+import numpy as np
 import platformdirs
 
 Record: TypeAlias = Any
@@ -45,3 +46,8 @@ def entry_kernel(function: Function) -> Function:
         return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, nogil=True, cache=True)
     finally:
         numba.config.CACHE_DIR = previous
+
+
+def scratch(dtype: np.dtype) -> Record:
+    """Working space to pass to a kernel. One made inside would be freed at once: a record owns no memory."""
+    return np.zeros(1, dtype)[0]

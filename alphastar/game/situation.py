@@ -12,34 +12,27 @@ from alphastar.game.vocabulary import FUNCTIONS
 FAR = 64.0
 GATHER, RETURN = FUNCTIONS["Harvest_Gather_unit"], FUNCTIONS["Harvest_Return_quick"]
 
-MEASURES = (
-    "stray_workers",  # Neither mining nor building.
-    "gas_vacancies",
-    "mineral_vacancies",
-    "mineral_surplus",
-    "supply_coming",
-    "producers",
-    "army_supply",
-    "army_strength",  # Cost, scaled by the health that is left.
-    "idle_army_supply",
-    "forward_army_supply",  # In the enemy's half of the map.
-    "enemy_strength",
-    "building_strength",
-    "intruder_distance",  # From the nearest enemy in sight to a town hall of ours.
-)
-
 SITUATION = np.dtype(
-    {
-        # `measures` lies over the named fields, to give them all as one vector.
-        "names": [*MEASURES, "measures", "intruder", "hall_count", "halls"],
-        "formats": ["f4"] * len(MEASURES) + [("f4", len(MEASURES)), "i4", "i4", ("i4", MAX_BASES)],
-        "offsets": [
-            4 * place for place in (*range(len(MEASURES)), 0, *range(len(MEASURES), len(MEASURES) + 3))
-        ],
-    },
+    [
+        ("stray_workers", "f8"),  # Neither mining nor building.
+        ("gas_vacancies", "f8"),
+        ("mineral_vacancies", "f8"),
+        ("mineral_surplus", "f8"),
+        ("supply_coming", "f8"),
+        ("producers", "f8"),
+        ("army_supply", "f8"),
+        ("army_strength", "f8"),  # Cost, scaled by the health that is left.
+        ("idle_army_supply", "f8"),
+        ("forward_army_supply", "f8"),  # In the enemy's half of the map.
+        ("enemy_strength", "f8"),
+        ("building_strength", "f8"),
+        ("intruder_distance", "f8"),  # From the nearest enemy in sight to a town hall of ours.
+        ("intruder", "i4"),  # That enemy's index.
+        ("hall_count", "i4"),
+        ("halls", "i4", (MAX_BASES,)),  # Indices of our town halls, finished or not.
+    ],
     align=True,
 )
-"""`intruder` and `halls`, our town halls whether finished or not, are indices of units."""
 
 
 @kernel
@@ -109,7 +102,10 @@ def _add_own(observation: Record, index: int, situation: Record) -> None:
 
 @kernel
 def assess(observation: Record, situation: Record) -> None:
-    situation.measures[:] = situation.hall_count = 0
+    situation.stray_workers = situation.gas_vacancies = situation.mineral_vacancies = 0
+    situation.mineral_surplus = situation.supply_coming = situation.producers = situation.hall_count = 0
+    situation.army_supply = situation.idle_army_supply = situation.forward_army_supply = 0
+    situation.army_strength = situation.enemy_strength = situation.building_strength = 0
     situation.intruder, situation.intruder_distance = -1, FAR
     for index in range(observation.unit_count):
         if is_own(observation.units[index]):

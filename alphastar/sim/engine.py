@@ -4,11 +4,12 @@ import numpy as np
 from jaxtyping import Float, Int
 
 from alphastar.game.engine import GameSetup
+from alphastar.game.jit import scratch
 from alphastar.game.observation import OBSERVATION
 from alphastar.sim.founding import found_game
 from alphastar.sim.orders import issue_commands
 from alphastar.sim.roster import RULES_HASH, SUPPORTED
-from alphastar.sim.state import GAME
+from alphastar.sim.state import GAME, ORDER
 from alphastar.sim.stepping import advance_games
 from alphastar.sim.tracking import take_frame
 from replays.track import FRAME, TRACK_UNIT, Track
@@ -35,7 +36,7 @@ class Sim:
             self._take_frame(game)
 
     def issue(self, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> Int[np.ndarray, " B"]:
-        return issue_commands(self.games, sides, commands)
+        return issue_commands(self.games, sides, commands, scratch(ORDER))
 
     def sleep(self, sides: Int[np.ndarray, " B"], delays: Int[np.ndarray, " B"]) -> None:
         games, owners = np.divmod(sides, 2)

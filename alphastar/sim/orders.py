@@ -17,7 +17,7 @@ from alphastar.sim.construction import GATHER, is_vacant, suits_ground
 from alphastar.sim.mining import aim_at
 from alphastar.sim.queues import try_to_start
 from alphastar.sim.roster import CANCEL_REFUND, VERBS, Verb
-from alphastar.sim.state import NEUTRAL, NOBODY, ORDER
+from alphastar.sim.state import NEUTRAL, NOBODY
 from alphastar.sim.stocktaking import take_stock
 
 _MOVE_POINT, _MOVE_UNIT, _ATTACK_UNIT = FUNCTIONS["Move_pt"], FUNCTIONS["Move_unit"], FUNCTIONS["Attack_unit"]
@@ -161,11 +161,10 @@ def _issue(game: Record, owner: int, command: Record, order: Record) -> Result:
 
 @entry_kernel
 def issue_commands(
-    games: np.ndarray, sides: Int[np.ndarray, " B"], commands: np.ndarray
+    games: np.ndarray, sides: Int[np.ndarray, " B"], commands: np.ndarray, order: Record
 ) -> Int[np.ndarray, " B"]:
-    """Each command's Result; of a repeated command, the first."""
+    """Each command's Result; of a repeated command, the first. `order` is scratch space."""
     results = np.empty(len(sides), np.int64)
-    order = np.zeros(1, ORDER)[0]
     for row in range(len(sides)):
         game = games[sides[row] // 2]
         for attempt in range(max(commands[row].repeat, 1)):

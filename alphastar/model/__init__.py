@@ -1,0 +1,1 @@
+"""The network: features, encoders, core, heads, critic, and the agent file."""

@@ -1,0 +1,47 @@
+"""The network's sizes."""
+
+from typing import Literal, Self
+
+from pydantic import Field, NonNegativeInt, PositiveInt, model_validator
+
+from alphastar.game.action import MAX_DELAY
+from alphastar.game.observation import MAX_UNITS
+from alphastar.settings import Settings
+
+
+class ModelConfig(Settings):
+    unit_width: PositiveInt = 32
+    unit_layers: NonNegativeInt = 1
+    unit_heads: PositiveInt = 2
+    unit_feed_forward: PositiveInt = 64
+    max_attended: int = Field(32, ge=2, le=MAX_UNITS)
+    """Units that go through the transformer. The rest can still be selected and targeted."""
+
+    cell_size: Literal[1, 2, 4, 8] = 4
+    """Tiles along one side of a map cell."""
+    scatter_width: PositiveInt = 8
+    map_channels: tuple[PositiveInt, ...] = Field((16, 16, 32), min_length=1)
+    """At full size, then after each halving."""
+    map_blocks: NonNegativeInt = 1
+
+    scalar_width: PositiveInt = 128
+    order_width: PositiveInt = 8
+    core_width: PositiveInt = 128
+    core_layers: PositiveInt = 3
+
+    head_width: PositiveInt = 128
+    function_blocks: NonNegativeInt = 1
+    key_width: PositiveInt = 32
+    pointer: Literal["recurrent", "one_pass"] = "recurrent"
+    location_blocks: NonNegativeInt = 1
+    min_delay: int = Field(16, ge=1, le=MAX_DELAY)
+    """The fewest loops between two of the agent's decisions."""
+
+    critic_width: PositiveInt = 128
+    critic_blocks: NonNegativeInt = 1
+
+    @model_validator(mode="after")
+    def _heads_divide_width(self) -> Self:
+        if self.unit_width % self.unit_heads:
+            raise ValueError("unit_width must be a multiple of unit_heads")
+        return self

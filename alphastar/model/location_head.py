@@ -1,0 +1,83 @@
+"""The location head: a map cell, then a spot within it."""
+
+from itertools import pairwise
+
+import numpy as np
+import torch
+from jaxtyping import Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+from alphastar.game.masks import CELL_NEEDS
+from alphastar.model.config import ModelConfig
+from alphastar.model.draws import Chooser
+from alphastar.model.features import Features
+from alphastar.model.layers import ResidualConv, indices, split_cells
+from alphastar.model.map_encoder import EncodedMap
+
+SPOTS_PER_SIDE = 4
+
+
+class LocationHead(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        channels = config.map_channels
+        self.cell_size = config.cell_size
+        self.films = nn.ModuleList(
+            nn.Linear(config.head_width, 2 * channels[-1]) for _ in range(config.location_blocks)
+        )
+        self.blocks = nn.ModuleList(ResidualConv(channels[-1]) for _ in range(config.location_blocks))
+        self.doublings = nn.ModuleList(nn.Linear(deep, 4 * wide) for deep, wide in pairwise(channels[::-1]))
+        self.query = nn.Linear(config.head_width, channels[0])
+        self.spot = nn.Sequential(
+            nn.Linear(config.head_width + channels[0], channels[-1]),
+            nn.ReLU(True),
+            nn.Linear(channels[-1], SPOTS_PER_SIDE**2),
+        )
+
+    def _cell_vectors(
+        self, running: Float[Tensor, "R E"], encoded: EncodedMap, rows: Int[Tensor, " R"]
+    ) -> Float[Tensor, "R HW D"]:
+        x, inside = encoded.skips[-1].index_select(0, rows), encoded.insides[-1].index_select(0, rows)
+        for film, block in zip(self.films, self.blocks, strict=True):
+            scale, shift = film(running)[:, None, None].chunk(2, 3)
+            x = block((x * (1 + scale) + shift) * inside, inside)
+        for doubling, skip in zip(self.doublings, encoded.skips[-2::-1], strict=True):
+            x = functional.relu(split_cells(doubling(x)) + skip.index_select(0, rows))
+        return x.flatten(1, 2)
+
+    def forward(
+        self,
+        running: Float[Tensor, "R E"],
+        encoded: EncodedMap,
+        features: Features,
+        frames: Int[np.ndarray, " R"],
+        chooser: Chooser,
+        actions: np.ndarray,
+    ) -> None:
+        """Fills in `x` and `y` on the batch's ACTION records."""
+        height, width = features.cells.shape[1:]
+        spot_size = self.cell_size / SPOTS_PER_SIDE
+        column, across = np.divmod(
+            np.clip(actions["x"][frames] // spot_size, 0, width * SPOTS_PER_SIDE - 1).astype(int),
+            SPOTS_PER_SIDE,
+        )
+        row, along = np.divmod(
+            np.clip(actions["y"][frames] // spot_size, 0, height * SPOTS_PER_SIDE - 1).astype(int),
+            SPOTS_PER_SIDE,
+        )
+        fit_for = features.cells[frames].reshape(len(frames), -1)
+        legal = fit_for & CELL_NEEDS[actions["function"][frames], None] > 0
+        legal |= ~legal.any(1, keepdims=True) & (fit_for > 0)
+
+        running = functional.relu(running)
+        vectors = self._cell_vectors(running, encoded, indices(frames, running))
+        logits = (vectors @ self.query(running)[:, :, None])[:, :, 0]
+        cells = chooser.choose("location", frames, logits, legal, row * width + column)
+        chosen = vectors.flatten(0, 1).index_select(
+            0, indices(np.arange(len(frames)) * height * width + cells, running)
+        )
+        spot_logits = self.spot(torch.cat([running, chosen], 1))
+        spots = chooser.choose("location", frames, spot_logits, None, along * SPOTS_PER_SIDE + across)
+        actions["x"][frames] = (cells % width * SPOTS_PER_SIDE + spots % SPOTS_PER_SIDE + 0.5) * spot_size
+        actions["y"][frames] = (cells // width * SPOTS_PER_SIDE + spots // SPOTS_PER_SIDE + 0.5) * spot_size

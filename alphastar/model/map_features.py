@@ -1,0 +1,115 @@
+"""The minimap as planes of square cells."""
+
+from enum import IntEnum
+
+import numpy as np
+from jaxtyping import UInt8
+
+from alphastar.game import bitmap
+from alphastar.game.geometry import distance
+from alphastar.game.jit import Record, kernel
+from alphastar.game.masks import CREEP, POWERED, mark_legal_cells
+from alphastar.game.observation import Alliance
+from alphastar.game.rules import UNIT_RULES, Kind
+from alphastar.game.situation import strength
+from alphastar.model.quantising import ONE, level
+
+
+class Plane(IntEnum):
+    PATHABLE = 0
+    BUILDABLE = 1
+    VISIBLE = 2
+    EXPLORED = 3
+    CREEP = 4
+    POWERED = 5
+    ELEVATION = 6
+    NEAR_HOME = 7
+    NEAR_ENEMY = 8
+    NEAR_MIDDLE = 9
+    BASE = 10
+    NEUTRALS = 11
+    OWN_STRUCTURES = 12  # Each of these three is followed by the enemy's.
+    OWN_WORKERS = 14
+    OWN_ARMY = 16
+    EFFECTS = 18
+
+
+PLANE_COUNT = max(Plane) + 1
+
+_NEARNESS_TILES = 12.0
+
+
+@kernel
+def _nearness(x: float, y: float, to_x: float, to_y: float) -> int:
+    return level(2 * _NEARNESS_TILES / (_NEARNESS_TILES + distance(x, y, to_x, to_y)))
+
+
+@kernel
+def _draw_cell(
+    observation: Record, x: int, y: int, size: int, fit_for: int, cell: UInt8[np.ndarray, " C"]
+) -> None:
+    game_map = observation.map
+    for plane, tiles in enumerate(
+        (game_map.pathable, game_map.buildable, observation.visible, observation.explored)
+    ):
+        cell[plane] = bitmap.count(tiles, x, y, x + size, y + size) * ONE // (size * size)
+    cell[Plane.CREEP.value], cell[Plane.POWERED.value] = (
+        ONE * (fit_for & CREEP > 0),
+        ONE * (fit_for & POWERED > 0),
+    )
+    home = game_map.elevation[int(game_map.start[1]), int(game_map.start[0])]
+    middle_x, middle_y = x + size / 2, y + size / 2
+    elevation = game_map.elevation[
+        min(int(middle_y), game_map.height - 1), min(int(middle_x), game_map.width - 1)
+    ]
+    cell[Plane.ELEVATION.value] = level(1 + (np.float64(elevation) - home) / 32)
+    cell[Plane.NEAR_HOME.value] = _nearness(middle_x, middle_y, game_map.start[0], game_map.start[1])
+    cell[Plane.NEAR_ENEMY.value] = _nearness(
+        middle_x, middle_y, game_map.enemy_start[0], game_map.enemy_start[1]
+    )
+    cell[Plane.NEAR_MIDDLE.value] = _nearness(middle_x, middle_y, game_map.width / 2, game_map.height / 2)
+
+
+@kernel
+def _add(
+    planes: UInt8[np.ndarray, "H W C"], size: int, x: float, y: float, plane: int, amount: float
+) -> None:
+    row, column = int(y) // size, int(x) // size
+    planes[row, column, plane] = min(planes[row, column, plane] + level(amount), 255)
+
+
+@kernel
+def _plane_of(unit: Record) -> tuple[int, float]:
+    rule, is_enemy = UNIT_RULES[unit.type], unit.alliance == Alliance.ENEMY
+    if unit.alliance == Alliance.NEUTRAL:
+        return Plane.NEUTRALS.value, 0.5
+    if rule.is_structure:
+        return Plane.OWN_STRUCTURES.value + is_enemy, 1.0
+    if rule.kind == Kind.WORKER:
+        return Plane.OWN_WORKERS.value + is_enemy, 0.25
+    return Plane.OWN_ARMY.value + is_enemy, 0.25 + strength(unit) / 400
+
+
+@kernel
+def draw_planes(
+    observation: Record, size: int, planes: UInt8[np.ndarray, "H W C"], cells: UInt8[np.ndarray, "H W"]
+) -> None:
+    """`planes` and `cells` start as zeros."""
+    mark_legal_cells(observation, size, cells)
+    for row in range(cells.shape[0]):
+        for column in range(cells.shape[1]):
+            if cells[row, column]:
+                _draw_cell(
+                    observation, column * size, row * size, size, cells[row, column], planes[row, column]
+                )
+    for base in range(observation.map.base_count):
+        x, y = observation.map.bases[base]
+        _add(planes, size, x, y, Plane.BASE.value, 1.0)
+    for index in range(observation.effect_count):
+        _add(
+            planes, size, observation.effects[index].x, observation.effects[index].y, Plane.EFFECTS.value, 1.0
+        )
+    for index in range(observation.unit_count):
+        unit = observation.units[index]
+        plane, amount = _plane_of(unit)
+        _add(planes, size, unit.x, unit.y, plane, amount)

@@ -1,0 +1,90 @@
+"""The unit transformer, over packed units, with a cheap path for those that it leaves out."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from jaxtyping import Bool, Float, Int
+from torch import Tensor, nn
+from torch.nn import functional
+
+from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, UNIT_COUNT
+from alphastar.model.config import ModelConfig
+from alphastar.model.features import Features
+from alphastar.model.layers import ResidualMLP, embedding, from_levels, indices, mask
+from alphastar.model.unit_features import LEVEL_COUNT
+
+
+@dataclass(frozen=True, eq=False)
+class EncodedUnits:
+    vectors: Float[Tensor, "N D"]
+    """Of the attended entities only."""
+    entities: Int[np.ndarray, " N"]
+    frames: Int[np.ndarray, " N"]
+    pooled: Float[Tensor, "B D"]
+
+
+class _TransformerLayer(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        self.heads = config.unit_heads
+        self.norm = nn.LayerNorm(config.unit_width)
+        self.query_key_value = nn.Linear(config.unit_width, 3 * config.unit_width)
+        self.out = nn.Linear(config.unit_width, config.unit_width)
+        self.feed_forward = ResidualMLP(config.unit_width, 1, config.unit_feed_forward)
+
+    def forward(
+        self, x: Float[Tensor, "N D"], places: Int[Tensor, " N"], present: Bool[Tensor, "B K"]
+    ) -> Float[Tensor, "N D"]:
+        """Only the attention itself is padded; `places` indexes the flattened [B, K] grid."""
+        packed = self.query_key_value(self.norm(x))
+        padded = packed.new_zeros(present.numel(), packed.shape[1]).index_copy_(0, places, packed)
+        query, key, value = padded.view(*present.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
+        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
+        return self.feed_forward(
+            x + self.out(attended.transpose(1, 2).flatten(0, 1).flatten(1).index_select(0, places))
+        )
+
+
+class UnitEncoder(nn.Module):
+    def __init__(self, config: ModelConfig) -> None:
+        super().__init__()
+        width = config.unit_width
+        self.types = embedding(UNIT_COUNT, width)
+        self.orders = embedding(FUNCTION_COUNT, width)
+        self.buffs = embedding(len(BUFFS), width)
+        self.levels = nn.Linear(LEVEL_COUNT, width)
+        self.layers = nn.ModuleList(_TransformerLayer(config) for _ in range(config.unit_layers))
+
+    def embed(self, features: Features, chosen: Int[np.ndarray, " N"]) -> Float[Tensor, "N D"]:
+        """Each of the chosen entities on its own."""
+        entities, like = features.entities.take(chosen), self.levels.weight
+        x = self.levels(from_levels(entities["levels"], like))
+        for table, field in ((self.types, "type"), (self.orders, "order"), (self.buffs, "buff")):
+            x = x + table.weight.index_select(0, indices(entities[field], like))
+        return functional.relu_(x)
+
+    def forward(self, features: Features) -> EncodedUnits:
+        chosen = np.flatnonzero(features.entities["attended"])
+        frames = np.searchsorted(features.starts, chosen, "right") - 1
+        counts = np.bincount(frames, minlength=len(features))
+        present = np.arange(max(counts.max(), 1)) < counts[:, None]
+        x = self.embed(features, chosen)
+        places = indices(np.flatnonzero(present), x)
+        present[:, 0] = True  # A frame with no units attends to one zero, not to nothing.
+        for layer in self.layers:
+            x = layer(x, places, mask(present, x))
+        total = x.new_zeros(len(features), x.shape[1]).index_add_(0, indices(frames, x), x)
+        pooled = total / torch.from_numpy(np.maximum(counts, 1)[:, None]).to(x)
+        return EncodedUnits(x, chosen, frames, pooled)
+
+    def look_up(
+        self, features: Features, units: EncodedUnits, chosen: Int[np.ndarray, " K"]
+    ) -> Float[Tensor, "K 2*D"]:
+        """Any entities, each beside what the transformer made of it: zeros if it was left out."""
+        own = self.embed(features, chosen)
+        attended = np.flatnonzero(features.entities["attended"][chosen])
+        vectors = units.vectors.index_select(
+            0, indices(np.searchsorted(units.entities, chosen[attended]), own)
+        )
+        return torch.cat([own, torch.zeros_like(own).index_copy_(0, indices(attended, own), vectors)], 1)
