@@ -1,0 +1,45 @@
+"""Settings of imitation and of reinforcement learning."""
+
+from typing import Annotated
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
+
+from alphastar.settings import Settings
+
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class ImitationConfig(Settings):
+    frames: PositiveInt = 1_500_000
+    sequences: PositiveInt = 64
+    """Games read side by side in one batch."""
+    sequence_length: PositiveInt = 8
+    learning_rate: PositiveFloat = 2e-3
+    weight_decay: NonNegativeFloat = 1e-2
+    held_back_games: PositiveInt = 16
+    evaluations: PositiveInt = 6
+    """Each one also saves a checkpoint."""
+    keep_build_order: Share = 0.9
+    """The share of games in which the network is shown this part of z."""
+    keep_cumulative: Share = 0.8
+
+
+class ReinforcementConfig(Settings):
+    unrolls: PositiveInt = 48
+    """In one batch."""
+    unroll_length: PositiveInt = 32
+    learning_rate: PositiveFloat = 1e-4
+    critic_learning_rate: PositiveFloat = 3e-4
+    critic_warm_up_frames: NonNegativeInt = 50_000
+    """The policy stays frozen for so long at the start of the league."""
+    adam_betas: tuple[Share, Share] = (0.0, 0.99)
+    td_lambda: Share = 0.8
+    upgo_weight: NonNegativeFloat = 1.0
+    entropy_weight: NonNegativeFloat = 1e-4
+    teacher_kl_weight: NonNegativeFloat = 2e-3
+    opening_kl_weight: NonNegativeFloat = 0.1
+    """On the function, in the first four minutes of games with a cumulative pseudo-reward."""
+    build_order_weight: NonNegativeFloat = 4.0
+    cumulative_weight: NonNegativeFloat = 6.0
+    pseudo_reward_share: Share = 0.25
+    """The share of a main agent's games in which each pseudo-reward is on."""
