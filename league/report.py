@@ -8,7 +8,7 @@ from rich.console import Console, ConsoleOptions, Group, RenderableType, RenderR
 from rich.table import Table
 from rich.text import Text
 
-from league.payoff import Payoff
+from league.payoff import Payoff, Series
 from league.results import EVEN
 
 if TYPE_CHECKING:
@@ -25,6 +25,14 @@ _EVEN_MARGIN = 0.05
 # Names wrap down to this width before columns move to a further block.
 _MIN_NAME_WIDTH = 12
 _BAR_WIDTH = 30
+
+
+def describe_series(first: str, second: str, series: Series) -> str:
+    low, high = series.interval
+    return (
+        f"{first} against {second}: {series.win_rate:.1%} (95% interval {low:.1%} to {high:.1%}); "
+        f"{series.wins} wins, {series.draws} draws, {series.losses} losses."
+    )
 
 
 def payoff_table(payoff: Payoff) -> RenderableType:

@@ -1,0 +1,31 @@
+"""The `alphastar` program."""
+
+import sys
+
+import typer
+
+from alphastar.cli import bench, league_commands, match, replay_commands, train
+from alphastar.errors import UsageError
+from alphastar.runtime import keep_freed_memory
+from league.errors import LeagueError
+from replays.errors import ReplayError
+
+app = typer.Typer(
+    help="StarCraft II league training: imitation, a league with exploiters, and its Nash mixture.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (train.train, train.imitate, match.match, match.players, bench.bench):
+    app.command()(command)
+app.add_typer(league_commands.app, name="league")
+app.add_typer(replay_commands.app, name="replays")
+
+
+def main() -> None:
+    keep_freed_memory()
+    try:
+        app()
+    except (UsageError, LeagueError, ReplayError, OSError) as error:
+        # An error from a Ray actor comes wrapped in its traceback.
+        sys.exit(f"Error: {getattr(error, 'cause', error)}")

@@ -1,0 +1,98 @@
+"""`match` and `players`."""
+
+from dataclasses import replace
+from itertools import combinations
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.table import Column, Table
+
+from alphastar.cli.output import AsJson, emit
+from alphastar.errors import UsageError
+
+if TYPE_CHECKING:
+    from league.results import GameResult
+
+PlayerName = Annotated[str, typer.Argument(help="An agent file, RUN:NAME or bot:NAME.")]
+Games = Annotated[int, typer.Option(min=1, max=1_000_000, help="Games for each pair of players.")]
+Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
+MapName = Annotated[str | None, typer.Option("--map", help="small, medium, large, or a size such as 72x64.")]
+Engine = Annotated[str, typer.Option(help="The game engine: sim.")]
+Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every agent's sampling.")]
+SaveReplays = Annotated[Path | None, typer.Option(help="Save each game in this folder.")]
+
+
+def round_robin(
+    names: list[str],
+    games: int,
+    seed: int,
+    map_name: str | None,
+    engine: str,
+    temperature: float,
+    save_replays: Path | None,
+) -> tuple[list["GameResult"], dict[str, str]]:
+    """Each pair's results, the earlier name first, and the engine and rules that they were played under."""
+    from alphastar.training.players import find_player
+
+    if engine != "sim":
+        raise UsageError(f"There is no engine {engine!r} in this version. Use --engine sim.")
+    players = [replace(find_player(name), name=name) for name in names]
+
+    import numpy as np
+
+    from alphastar.sim.engine import Sim
+    from alphastar.training.config import WorkersConfig
+    from alphastar.training.crew import hire
+    from alphastar.training.matches import Conditions, play, saving_replays, series
+    from alphastar.training.progress import Reporter
+
+    conditions, rng = Conditions.for_players(players), np.random.default_rng(seed)
+    if map_name is not None:
+        conditions = replace(conditions, maps=(map_name,))
+    fixtures = [game for pair in combinations(players, 2) for game in series(*pair, games, conditions, rng)]
+    if save_replays is not None:
+        save_replays.mkdir(parents=True, exist_ok=True)
+        fixtures = saving_replays(fixtures, save_replays)
+    results: list[GameResult] = []
+    with hire(WorkersConfig(ray=False)) as crew, Reporter().task("Playing", len(fixtures)) as advance:
+        for batch in play(crew, fixtures, temperature):
+            results += [played.result for played in batch]
+            advance(len(results), f"{len(results)} of {len(fixtures)} games")
+    return results, {"engine": Sim.name, "rules_hash": Sim.rules_hash}
+
+
+def match(
+    first: PlayerName,
+    second: PlayerName,
+    games: Games = 100,
+    seed: Seed = 0,
+    map_name: MapName = None,
+    engine: Engine = "sim",
+    temperature: Temperature = 1.0,
+    save_replays: SaveReplays = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a series, and give the first player's win rate. A draw counts as half."""
+    results, context = round_robin([first, second], games, seed, map_name, engine, temperature, save_replays)
+
+    from league.payoff import Series
+    from league.report import describe_series
+
+    series = Series.from_scores(result.score for result in results)
+    emit(as_json, series.to_json() | context, describe_series(first, second, series))
+
+
+def players(
+    run: Annotated[Path | None, typer.Argument(help="List this run's agents too.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List who can play, by the names that `match` takes."""
+    from alphastar.training.players import list_players
+    from alphastar.training.run_folder import RunFolder
+
+    listed = list_players(RunFolder(run) if run else None)
+    table = Table(Column("name", overflow="fold"), "race", "kind", box=None)
+    for player in listed:
+        table.add_row(*player.values())
+    emit(as_json, listed, table)

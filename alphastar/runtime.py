@@ -1,0 +1,18 @@
+"""Process-wide settings for speed. Programs call these; importing the package changes nothing."""
+
+import ctypes
+import os
+import platform
+
+_M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse large blocks. Faulting in fresh pages for every tensor can halve a learner's speed."""
+    if platform.libc_ver()[0] == "glibc":
+        for setting, value in ((_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_MAX, 0), (_M_ARENA_MAX, 1)):
+            ctypes.CDLL(None).mallopt(setting, value)

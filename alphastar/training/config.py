@@ -1,0 +1,134 @@
+"""A run's settings: a preset or a TOML file, with overrides."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal
+
+import pydantic
+from pydantic import Field, NonNegativeInt, PositiveInt
+
+from alphastar.errors import UsageError, suggest
+from alphastar.game.rules import LOOPS_PER_SECOND
+from alphastar.learning.config import ImitationConfig, ReinforcementConfig, Share
+from alphastar.model.config import ModelConfig
+from alphastar.settings import Settings
+from league.members import Role
+from league.settings import LeagueSettings
+
+PRESETS = Path(__file__).parents[1] / "configs"
+
+
+class GameConfig(Settings):
+    race: Literal["Protoss"] = "Protoss"
+    maps: tuple[str, ...] = Field(("small",), min_length=1)
+    minutes: float = Field(12, ge=0.1, le=120)
+    """A game that lasts this long is a draw."""
+
+    @property
+    def time_limit_loops(self) -> int:
+        return round(self.minutes * 60 * LOOPS_PER_SECOND)
+
+
+class WorkersConfig(Settings):
+    count: NonNegativeInt = 0
+    """0 for one on each core."""
+    ray: bool = True
+    """Ray actors, or else threads of one process."""
+
+
+class TeachersConfig(Settings):
+    games: int = Field(600, ge=2)
+    straying_share: Share = 0.5
+    """The share of sides that make mistakes, so that the data shows recovery."""
+    stray_rate: Share = 0.04
+    """The share of such a side's decisions that are random."""
+
+
+class LeagueConfig(Settings):
+    frames: PositiveInt = 1_000_000
+    """The league ends when the main agent has learnt from so many."""
+    games: dict[Role, PositiveInt] = {Role.MAIN: 96, Role.MAIN_EXPLOITER: 24, Role.LEAGUE_EXPLOITER: 24}
+    """Games that each learner has in play on each worker."""
+    games_per_draw: PositiveInt = 24
+    """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
+    rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)
+
+
+class EvaluationConfig(Settings):
+    games_per_pair: PositiveInt = 30
+    """For the payoff table."""
+    series_games: PositiveInt = 200
+    """Of the imitation agent against its teachers, and of the main agent against the imitation agent."""
+    saved_replays: NonNegativeInt = 6
+
+
+class RunConfig(Settings):
+    seed: NonNegativeInt = 0
+    engine: Literal["sim"] = "sim"
+    game: GameConfig = GameConfig()
+    workers: WorkersConfig = WorkersConfig()
+    teachers: TeachersConfig = TeachersConfig()
+    model: ModelConfig = ModelConfig()
+    imitation: ImitationConfig = ImitationConfig()
+    rl: ReinforcementConfig = ReinforcementConfig()
+    league: LeagueConfig = LeagueConfig()
+    evaluation: EvaluationConfig = EvaluationConfig()
+
+
+def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+    """Nested tables as dotted keys."""
+    flat = {}
+    for key, value in tree.items():
+        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+    return flat
+
+
+def _read(source: str) -> dict[str, Any]:
+    presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
+    path = presets.get(source, Path(source))
+    if not path.is_file():
+        raise UsageError(f"{source!r} is neither a TOML file nor a preset.{suggest(source, presets)}")
+    try:
+        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+
+
+def _parse_override(override: str) -> tuple[str, Any]:
+    key, equals, text = (part.strip() for part in override.partition("="))
+    if not equals:
+        raise UsageError(f"--set takes key=value, such as seed=1, not {override!r}.")
+    try:
+        return key, tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return key, text  # A bare word is a string.
+
+
+def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
+    """A file's settings go over those of the preset that its `base` key names, or else over the defaults."""
+    given = _read(source)
+    if "base" in given:
+        given = _read(str(given.pop("base"))) | given
+    given |= flatten(dict(map(_parse_override, overrides)))
+    flat = flatten(RunConfig().model_dump(mode="json"))
+    for key in given.keys() - flat.keys():
+        raise UsageError(f"There is no setting {key!r}.{suggest(key, flat)}")
+    tree: dict[str, Any] = {}
+    for key, value in (flat | given).items():
+        *tables, name = key.split(".")
+        branch = tree
+        for table in tables:
+            branch = branch.setdefault(table, {})
+        branch[name] = value
+    try:
+        return RunConfig.model_validate(tree)
+    except pydantic.ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(map(str, first["loc"]))
+        shown = "" if isinstance(first["input"], dict) else f" = {first['input']!r}"
+        raise UsageError(
+            f"Bad setting {key}{shown}: {first['msg'].removeprefix('Value error, ').rstrip('.')}."
+        ) from error

@@ -1,0 +1,72 @@
+"""The z that a run follows: from a user's replays, or from the library."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from jaxtyping import Bool
+
+from alphastar.bots.styles import STYLES
+from alphastar.errors import UsageError
+from alphastar.game.library import human_statistics
+from alphastar.game.projection import project
+from alphastar.game.statistic import Statistic
+from replays import sc2replay
+from replays.errors import ReplayError
+from replays.info import find_replays
+
+_SHORTEST_ORDER = 5
+
+
+@dataclass(frozen=True)
+class Goals:
+    statistics: tuple[Statistic, ...]
+    origin: str
+    skipped: tuple[str, ...] = ()
+    """A sentence for each reason that files were passed over."""
+
+
+def default_goals(race: str) -> Goals:
+    styles = tuple(style.statistic for style in STYLES.values())
+    return Goals(human_statistics(race) + styles, "the built-in library")
+
+
+def goals_from_replays(folder: Path, race: str) -> Goals:
+    """Every side of this race in a two-player game gives one z."""
+    statistics, used = [], 0
+    reasons: Counter[str] = Counter()
+    damaged = []
+    paths = find_replays(folder, sc2replay.SUFFIX)
+    for path in paths:
+        try:
+            players = sc2replay.read_sc2replay(path).players
+        except ReplayError as error:
+            damaged.append(str(error))
+            continue
+        sides = [player for player in players if player.race == race]
+        usable = [player for player in sides if len(player.build_order) >= _SHORTEST_ORDER]
+        statistics += [
+            Statistic(tuple(step.name for step in side.build_order), side.units, side.upgrades)
+            for side in usable
+        ]
+        used += bool(usable)
+        if not usable:
+            reasons["no build order (see `alphastar replays info`)" if sides else f"no {race} player"] += 1
+    skipped = (*(f"{count} with {reason}" for reason, count in reasons.items()), *damaged)
+    if not statistics:
+        found = f"Skipped: {'; '.join(skipped)}" if paths else f"It holds no {sc2replay.SUFFIX} files."
+        raise UsageError(f"{folder} gives no {race} build order. {found}")
+    return Goals(tuple(statistics), f"{used} of {len(paths)} replays", skipped)
+
+
+def project_all(
+    statistics: Sequence[Statistic], supported: Bool[np.ndarray, " F"]
+) -> tuple[tuple[Statistic, ...], str]:
+    """The projected z, and a sentence on how much of the build orders survived."""
+    projections = [project(statistic, supported) for statistic in statistics]
+    counts = np.sum([(one.kept, one.replaced, one.dropped) for one in projections], 0)
+    kept, replaced, dropped = counts / max(counts.sum(), 1)
+    report = f"{kept:.0%} of their items kept, {replaced:.0%} replaced by stand-ins, {dropped:.0%} dropped"
+    return tuple(one.statistic for one in projections), report

@@ -1,0 +1,85 @@
+"""Who can play, by the names that users type."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from alphastar.bots.styles import STYLES
+from alphastar.errors import UsageError, suggest
+from alphastar.game.statistic import Statistic
+from alphastar.model.card import AgentCard, read_card
+from alphastar.training.run_folder import MAIN, NASH, RunFolder
+
+
+@dataclass(frozen=True)
+class Bot:
+    goal: Statistic | None = None
+    """Its own build order. Without one, it follows the z that it is dealt."""
+    stray_rate: float = 0.0
+
+
+@dataclass(frozen=True)
+class Player:
+    name: str
+    race: str
+    kind: str
+    members: tuple[Bot | Path, ...]
+    """Bots or agent files, of which each game draws one."""
+    shares: tuple[float, ...] = (1.0,)
+    card: AgentCard | None = None
+
+
+TEACHER = Player("bot:protoss-teacher", "Protoss", "teacher", (Bot(),))
+BOTS = {
+    player.name: player
+    for player in (
+        TEACHER,
+        *(
+            Player(f"bot:protoss-{name}", "Protoss", "teacher", (Bot(style.statistic),))
+            for name, style in STYLES.items()
+        ),
+        Player("bot:protoss-random", "Protoss", "baseline", (Bot(stray_rate=1.0),)),
+    )
+}
+
+
+def agent_player(name: str, path: Path) -> Player:
+    card = read_card(path)
+    return Player(name, card.race, "agent", (path,), card=card)
+
+
+def _nash_player(name: str, run: RunFolder) -> Player:
+    weights = {member: share for member, share in run.mixture().weights.items() if share}
+    paths = tuple(map(run.existing_agent, weights))
+    card = read_card(paths[0])
+    return Player(name, card.race, "mixture", paths, tuple(weights.values()), card)
+
+
+def find_player(name: str) -> Player:
+    """An agent file, `RUN:NAME` or `bot:NAME`."""
+    source, _, member = name.rpartition(":")
+    if Path(name).is_file():
+        return agent_player(name, Path(name))
+    if source == "bot":
+        if (bot := BOTS.get(name) or BOTS.get(f"bot:protoss-{member}")) is None:
+            raise UsageError(f"There is no bot {member!r}.{suggest(name, BOTS)}")
+        return bot
+    if source and Path(source).is_dir():
+        run = RunFolder(Path(source))
+        run.manifest()
+        return _nash_player(name, run) if member == NASH else agent_player(name, run.existing_agent(member))
+    if Path(name).is_dir():
+        raise UsageError(f"{name} is a folder. Name one of its players, such as {name}:main.")
+    raise UsageError(
+        f"There is no player {name!r}. Give an agent file, RUN:NAME or bot:NAME; `alphastar players` lists them."
+    )
+
+
+def list_players(run: RunFolder | None) -> list[dict[str, str]]:
+    listed = [{"name": bot.name, "race": bot.race, "kind": bot.kind} for bot in BOTS.values()]
+    if run is None:
+        return listed
+    race, names = run.manifest().config.game.race, run.agent_names()
+    kinds = dict.fromkeys(names, "agent") | ({NASH: "mixture"} if MAIN in names else {})
+    return [
+        {"name": f"{run.root}:{name}", "race": race, "kind": kind} for name, kind in kinds.items()
+    ] + listed
