@@ -10,6 +10,14 @@ from replays.track import Track
 
 
 @dataclass(frozen=True)
+class Computer:
+    """The engine's own AI, by the real game's names for its settings."""
+
+    difficulty: str
+    build: str = "RandomBuild"
+
+
+@dataclass(frozen=True)
 class GameSetup:
     """All that decides a game besides the commands."""
 
@@ -17,6 +25,8 @@ class GameSetup:
     map: str
     time_limit_loops: int
     races: tuple[str, str] = ("Protoss", "Protoss")
+    computer: Computer | None = None
+    """If given, it plays the second side, which is then never due and has an empty observation."""
 
 
 class Engine(Protocol):
@@ -30,7 +40,6 @@ class Engine(Protocol):
     supported: Bool[np.ndarray, " F"]
     observations: np.ndarray
     """One OBSERVATION per side, overwritten whenever `run` returns that side."""
-    sees_both_sides: bool
 
     def start(self, game: int, setup: GameSetup, record: bool = False) -> None:
         """Begin a game in a slot. With `record`, keep a state track of it."""
@@ -42,10 +51,22 @@ class Engine(Protocol):
         """Let due sides wake after so many loops."""
 
     def run(self) -> tuple[Int[np.ndarray, " B"], Int[np.ndarray, " G"]]:
-        """Advance each game that waits for no side. Returns the sides now due and the games now over."""
+        """Advance each game that waits for no side. Returns the sides now due and the games now over.
+
+        A slow engine returns those that are ready, and waits for one only if no side is due already.
+        """
 
     def scores(self, games: Int[np.ndarray, " G"]) -> Float[np.ndarray, " G"]:
-        """For each finished game's first side: 1 for a win, 0.5 for a draw, 0 for a loss."""
+        """For each finished game's first side: 1 for a win, 0.5 for a draw, 0 for a loss.
+
+        NaN for a game that the engine lost, which counts for nobody.
+        """
 
     def track(self, game: int) -> Track:
         """The state track of a game that was started with `record`."""
+
+    def native_replay(self, game: int) -> bytes | None:
+        """The `.SC2Replay` of a finished game that was started with `record`, if the engine makes them."""
+
+    def close(self) -> None:
+        """Let go of any processes."""

@@ -40,7 +40,7 @@ class Actor:
         """With `thinks_aloud`, decisions carry the critic's win probability."""
         self.network = agent.network()
         self._allowed = engine.supported & np.isin(FUNCTIONS.names, agent.card.functions)
-        self._runs_critic = engine.sees_both_sides and (thinks_aloud or on_step is not None)
+        self._runs_critic = thinks_aloud or on_step is not None
         self._states = self.network.core.initial_state(len(engine.observations))
         self._generator = torch.Generator().manual_seed(seed)
         self._temperature, self._thinks_aloud, self._on_step = temperature, thinks_aloud, on_step

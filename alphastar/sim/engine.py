@@ -21,7 +21,6 @@ class Sim:
     name = "sim"
     rules_hash = RULES_HASH
     supported = SUPPORTED
-    sees_both_sides = True
 
     def __init__(self, games: int) -> None:
         self.games = np.zeros(games, GAME)
@@ -60,6 +59,12 @@ class Sim:
     def track(self, game: int) -> Track:
         frames, units = self._tracks[game]
         return Track(np.frombuffer(bytes(frames), FRAME), np.frombuffer(bytes(units), TRACK_UNIT))
+
+    def native_replay(self, game: int) -> None:
+        return None
+
+    def close(self) -> None:
+        self._tracks.clear()
 
     def _take_frame(self, game: int) -> None:
         for kept, taken in zip(self._tracks[game], take_frame(self.games, game), strict=True):
