@@ -4,6 +4,7 @@ import io
 import json
 import math
 import struct
+import threading
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -25,6 +26,8 @@ _ARRAY_SUFFIX = ".npy"
 _NPY_VERSION = (2, 0)
 # A zip member starts with 30 fixed bytes, which end on the lengths of the two fields that follow.
 _ZIP_MEMBER_START = struct.Struct("<26xHH")
+# NumPy reads a header with `ast`, which Python 3.11 and 3.12 do not keep safe between threads.
+_PARSING = threading.Lock()
 
 
 class _Envelope(pydantic.BaseModel):
@@ -111,5 +114,6 @@ def _as_array(content: bytearray) -> np.ndarray:
     """View a .npy member in place. `frombuffer` refuses object dtypes, so nothing is ever unpickled."""
     # The header's length is a little-endian u4 after the magic.
     data_start = npy.MAGIC_LEN + 4 + struct.unpack_from("<I", content, npy.MAGIC_LEN)[0]
-    shape, _, dtype = npy.read_array_header_2_0(io.BytesIO(content[npy.MAGIC_LEN : data_start]))
+    with _PARSING:
+        shape, _, dtype = npy.read_array_header_2_0(io.BytesIO(content[npy.MAGIC_LEN : data_start]))
     return np.frombuffer(content, dtype, math.prod(shape), data_start).reshape(shape)

@@ -58,6 +58,7 @@ class Imitator:
     def __init__(
         self, start: Checkpoint, paths: Sequence[Path], config: ImitationConfig, seed: int, cores: int
     ) -> None:
+        torch.set_num_threads(1)  # Adam's many small operations only lose by waking a second thread.
         self.frames = start.agent.card.frames
         self._agent, self._config = start.agent, config
         self._network = start.agent.network()

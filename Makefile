@@ -1,0 +1,30 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: demo test test-full check
+
+demo: .venv/installed
+	$(BIN)/alphastar train demo --out runs/demo
+
+test: check .venv-sc2/installed
+	$(BIN)/pytest -m "not slow and not sc2"
+
+test-full: check .venv-sc2/installed
+	$(BIN)/pytest -m "not sc2"
+
+check: .venv/installed
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
+
+# python-sc2 overwrites s2clientprotocol's files, so the tests run it from an environment of its own.
+.venv-sc2/installed: Makefile
+	$(PYTHON) -m venv .venv-sc2
+	.venv-sc2/bin/pip install --quiet burnysc2
+	touch $@

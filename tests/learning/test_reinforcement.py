@@ -1,0 +1,193 @@
+"""From a rollout worker's unrolls to the learner's weights."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+
+from alphastar.game.action import HEADS
+from alphastar.learning.config import ReinforcementConfig
+from alphastar.learning.learner import Learner
+from alphastar.learning.losses import normalised_entropy, reinforcement_loss, teacher_kl
+from alphastar.learning.optimiser import Checkpoint
+from alphastar.learning.unrolls import Unrolls
+from alphastar.model.draws import Draws, head_log_probs
+from alphastar.training.matches import Conditions
+from alphastar.training.rollouts import Booking, Briefing, RolloutWorker
+from league.members import Role
+from tests.agents import small_agent
+
+LENGTH = 8
+PLAIN = ReinforcementConfig(
+    unroll_length=LENGTH,
+    critic_warm_up_frames=0,
+    learning_rate=1e-3,
+    entropy_weight=0,
+    teacher_kl_weight=0,
+    opening_kl_weight=0,
+    pseudo_reward_share=0,
+)
+AGENT = small_agent(pointer="one_pass")
+
+
+def collect(opponent="main", games=4):
+    conditions = Conditions(("small",), 1500, AGENT.card.goals)
+    worker = RolloutWorker({Role.MAIN: games}, conditions, PLAIN, seed=0)
+    booking = Booking("main", opponent, games, None if opponent == "main" else AGENT)
+    return worker.collect(Briefing({"main": AGENT}, frozenset(), [booking], frames=10**6))
+
+
+@pytest.fixture(scope="module")
+def trajectories():
+    grouped = {}
+    for _, unroll in collect().unrolls:
+        grouped.setdefault(int(unroll.trajectories[0]), []).append(unroll)
+    return list(grouped.values())
+
+
+def score(agent, batch):
+    network = agent.network().cpu()
+    output = network(batch.features, batch.lengths, torch.from_numpy(batch.states), batch.actions)
+    return output.draws, network.critic(output.core, batch.features.frames)
+
+
+def learn(unrolls, config=PLAIN, teacher=AGENT, updates=1):
+    learner = Learner(Checkpoint(AGENT, {}), teacher, config)
+    return [learner.update(unrolls) for _ in range(updates)][-1].agent
+
+
+def endings(trajectories, reward):
+    """Each game's last unroll, as if the game had ended so."""
+    finals = [replace(unrolls[-1], rewards=unrolls[-1].rewards.copy()) for unrolls in trajectories]
+    for final in finals:
+        final.rewards[-1, 0] = reward
+    return finals
+
+
+def total(measure, batch):
+    return measure.detach().sum().item() / len(batch.features)
+
+
+def test_self_play_teaches_both_sides_and_other_games_only_the_learner(trajectories):
+    against_frozen = collect("imitation")
+    assert len(trajectories) == 8
+    assert len({int(unroll.trajectories[0]) for _, unroll in against_frozen.unrolls}) == 4
+    assert {(result.first, result.second) for result in against_frozen.results} == {("main", "imitation")}
+
+
+def test_unrolls_overlap_by_one_frame_and_only_the_last_ends_the_game(trajectories):
+    for unrolls in trajectories:
+        assert len(unrolls) > 1 and [one.ends_game[0] for one in unrolls] == [False] * (len(unrolls) - 1) + [
+            True
+        ]
+        loops = [one.features.frames["loop"].tolist() for one in unrolls]
+        assert loops[0][0] == 0 and all(len(part) == LENGTH + 1 for part in loops[:-1])
+        assert [part[-1] for part in loops[:-1]] == [part[0] for part in loops[1:]]
+
+
+def test_the_learner_finds_the_actors_probabilities_from_the_stored_states(trajectories):
+    batch = Unrolls.join([unroll for unrolls in trajectories for unroll in unrolls])
+    log_probs = head_log_probs(score(AGENT, batch)[0], len(batch.features))
+    np.testing.assert_allclose(log_probs.detach(), batch.behaviour_log_probs, atol=1e-3)
+
+
+def test_the_teacher_keeps_its_own_memory_through_a_game(trajectories):
+    learner = Learner(Checkpoint(AGENT, {}), AGENT, PLAIN.model_copy(update={"critic_warm_up_frames": 10**6}))
+    for step in range(min(map(len, trajectories))):
+        metrics = learner.update([unrolls[step] for unrolls in trajectories]).metrics
+        assert metrics["teacher_kl"] == pytest.approx(0, abs=1e-5)
+
+
+@pytest.mark.parametrize("reward", [1, -1])
+def test_a_result_moves_the_policy_and_the_baseline_its_way(trajectories, reward):
+    finals = endings(trajectories, reward)
+    batch = Unrolls.join(finals)
+    draws, values = score(learn(finals), batch)
+    change = total(head_log_probs(draws, len(values)), batch) - batch.behaviour_log_probs.sum() / len(values)
+    assert change * reward > 0.01 and values[:, 0].mean() * reward > 0
+
+
+def test_a_pseudo_reward_moves_the_policy_only_when_it_is_on(trajectories):
+    def change(is_on):
+        finals = [
+            replace(final, rewards_on=np.array([[True, is_on, False, False]]))
+            for final in endings(trajectories, 0)
+        ]
+        for final in finals:
+            final.rewards[:, 1:], final.rewards[-1, 1] = 0, 0.5
+        batch = Unrolls.join(finals)
+        return total(
+            head_log_probs(score(learn(finals), batch)[0], len(batch.features))
+            - torch.tensor(batch.behaviour_log_probs),
+            batch,
+        )
+
+    assert change(True) > 0.01 and change(False) == pytest.approx(0, abs=1e-4)
+
+
+def test_the_teacher_kl_pulls_towards_the_teacher_and_entropy_spreads_the_policy(trajectories):
+    finals, teacher = endings(trajectories, 0), small_agent(seed=1, pointer="one_pass")
+    batch = Unrolls.join(finals)
+    frames, (before, _), (taught, _) = len(batch.features), score(AGENT, batch), score(teacher, batch)
+    pulled, _ = score(learn(finals, PLAIN.model_copy(update={"teacher_kl_weight": 1}), teacher, 3), batch)
+    assert total(teacher_kl(taught, pulled, frames), batch) < 0.9 * total(
+        teacher_kl(taught, before, frames), batch
+    )
+    spread, _ = score(learn(finals, PLAIN.model_copy(update={"entropy_weight": 1})), batch)
+    assert total(normalised_entropy(spread, frames), batch) > total(normalised_entropy(before, frames), batch)
+
+
+def test_the_extra_function_kl_holds_before_minute_four_and_not_after(trajectories):
+    batch = Unrolls.join(endings(trajectories, 0))
+    batch.rewards[:], batch.rewards_on[:] = 0, True
+    (draws, values), (taught, _) = score(AGENT, batch), score(small_agent(seed=1, pointer="one_pass"), batch)
+    config, losses = PLAIN.model_copy(update={"opening_kl_weight": 1}), []
+    for minute in (3.9, 4.1):
+        batch.features.frames["loop"] = minute * 1344
+        losses.append(reinforcement_loss(batch, draws, taught, values, config).policy.item())
+    assert losses[0] > 0.01 and losses[1] == 0
+
+
+def test_padding_a_short_unroll_changes_no_loss(trajectories):
+    short, long = endings(trajectories, 1)[0], trajectories[0][0]
+    assert short.lengths < long.lengths
+    trained = learn(endings(trajectories, 1), updates=3)
+
+    def summed_losses(*unrolls):
+        batch = Unrolls.join(unrolls)
+        draws, values = score(trained, batch)
+        loss = reinforcement_loss(batch, draws, score(AGENT, batch)[0], values, ReinforcementConfig())
+        return np.array([loss.policy.item(), loss.critic.item()]) * batch.transitions.sum()
+
+    assert summed_losses(short, long) == pytest.approx(summed_losses(short) + summed_losses(long), rel=1e-3)
+
+
+def test_warm_up_trains_the_critic_alone(trajectories):
+    trained = learn(endings(trajectories, 1), PLAIN.model_copy(update={"critic_warm_up_frames": 10**6}))
+    changed = {name for name, weight in trained.weights.items() if (weight != AGENT.weights[name]).any()}
+    assert changed and all(name.startswith("critic.") for name in changed)
+
+
+def test_a_learner_goes_on_from_its_checkpoint_as_if_it_had_not_stopped(trajectories, tmp_path):
+    finals, learner = endings(trajectories, 1), Learner(Checkpoint(AGENT, {}), AGENT, PLAIN)
+    learner.update(finals)
+    learner.checkpoint().save(tmp_path / "checkpoint")
+    resumed = Learner(Checkpoint.load(tmp_path / "checkpoint"), AGENT, PLAIN).update(finals).agent
+    straight = learner.update(finals).agent
+    assert resumed.card == straight.card
+    for name, weight in straight.weights.items():
+        np.testing.assert_allclose(resumed.weights[name], weight, atol=1e-5)
+
+
+def test_kl_sums_over_options_and_entropy_is_a_share_of_its_most():
+    def draw(*probabilities):
+        log_probs = torch.tensor([probabilities]).log().clamp(min=-1e9)
+        return [Draws("queued", torch.tensor([0]), log_probs, torch.tensor([0]), np.array([2]))]
+
+    queued = HEADS.index("queued")
+    expected = 0.5 * np.log(0.5 / 0.25) + 0.5 * np.log(0.5 / 0.75)
+    assert teacher_kl(draw(0.5, 0.5, 0), draw(0.25, 0.75, 0), 1)[0, queued] == pytest.approx(
+        expected, abs=1e-6
+    )
+    assert normalised_entropy(draw(0.5, 0.5, 0), 1)[0, queued] == pytest.approx(1)
