@@ -13,7 +13,7 @@ ABILITIES = tuple(int(row["ability"]) for row in FUNCTIONS.rows)
 
 
 def _functions() -> dict[tuple[int, int | None], int]:
-    """By (ability, target kind), for generic and specific abilities alike; and by (ability, None) for any kind."""
+    """By (ability, target kind), generic and specific abilities alike; by (ability, None) for any kind."""
     functions: dict[tuple[int, int | None], int] = {}
     for index, row in enumerate(FUNCTIONS.rows):
         for ability in (ABILITIES[index], *map(int, row["specific_abilities"].split())):

@@ -1,0 +1,90 @@
+"""A StarCraft II folder on disk: its builds, its maps and the rules that it plays by."""
+
+import csv
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from alphastar.errors import UsageError, suggest
+
+DOWNLOADS = "https://github.com/Blizzard/s2client-proto#downloads"
+SERVED_MARKER = "alphastar-served.txt"
+"""A file in the root of an install whose binary is the built-in engine. It holds that engine's rules hash."""
+
+_DEFAULT_ROOTS = {"win32": "C:/Program Files (x86)/StarCraft II", "darwin": "/Applications/StarCraft II"}
+_LINUX_ROOT = "~/StarCraftII"
+
+
+@dataclass(frozen=True)
+class Install:
+    root: Path
+
+    @classmethod
+    def find(cls, root: Path | None = None) -> "Install":
+        """The install at `root`, else at SC2PATH, else where the game is by default."""
+        place = root or os.environ.get("SC2PATH") or _DEFAULT_ROOTS.get(sys.platform, _LINUX_ROOT)
+        install = cls(Path(place).expanduser().absolute())
+        if not install.builds:
+            raise UsageError(
+                f"StarCraft II is not at {install.root}: it has no Versions/Base* folder. Get the game from "
+                f"{DOWNLOADS} and set SC2PATH to its folder. To try without it, run "
+                "`alphastar serve --install DIR` and set SC2PATH to DIR."
+            )
+        return install
+
+    @property
+    def builds(self) -> tuple[int, ...]:
+        """The base builds present, oldest first."""
+        names = (folder.name for folder in self.root.glob("Versions/Base*") if folder.is_dir())
+        return tuple(sorted(int(name[4:]) for name in names if re.fullmatch(r"Base\d+", name)))
+
+    @property
+    def is_served(self) -> bool:
+        return (self.root / SERVED_MARKER).is_file()
+
+    @property
+    def rules_hash(self) -> str:
+        """The newest build and its data version, which together decide how the game plays."""
+        if self.is_served:
+            return f"served-{(self.root / SERVED_MARKER).read_text(encoding='utf-8').strip()}"
+        return f"{self.builds[-1]}-{self._data_version()}"
+
+    @property
+    def maps_folder(self) -> Path:
+        # python-sc2's instructions have Linux users rename it.
+        folders = self.root / "Maps", self.root / "maps"
+        return next((folder for folder in folders if folder.is_dir()), folders[0])
+
+    def map_names(self) -> list[str]:
+        return [path.stem for path in self._maps().values()]
+
+    def find_map(self, name: str) -> Path:
+        """By its file's stem, in any case."""
+        maps, key = self._maps(), name.lower().removesuffix(".sc2map")
+        if key in maps:
+            return maps[key]
+        advice = suggest(name, self.map_names()) or " `alphastar doctor` lists the maps."
+        if not maps:
+            advice = f" Unzip a map pack from {DOWNLOADS} into that folder."
+        raise UsageError(f"There is no map {name!r} in {self.maps_folder}.{advice}")
+
+    def _maps(self) -> dict[str, Path]:
+        """By lower-case stem. Packs repeat maps, and the last by name, the newest season, has its way."""
+        paths = sorted(
+            Path(folder, file)
+            for folder, _, files in os.walk(self.maps_folder, followlinks=True)
+            for file in files
+            if file.lower().endswith(".sc2map")
+        )
+        return dict(sorted({path.stem.lower(): path for path in paths}.items()))
+
+    def _data_version(self) -> str:
+        """Launched with no data version, the game takes the one that `.build.info` names."""
+        path = self.root / ".build.info"
+        lines = path.read_text(encoding="utf-8", errors="replace").splitlines() if path.is_file() else []
+        for row in csv.DictReader(lines, delimiter="|"):
+            if row.get("Active!DEC:1") != "0" and (key := row.get("Build Key!HEX:16")):
+                return key.upper()
+        return "unknown"
