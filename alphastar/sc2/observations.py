@@ -1,51 +1,17 @@
 """The real game's observations as Observations."""
 
-from operator import attrgetter
-
 import numpy as np
 
 from alphastar.game import bitmap
 from alphastar.game.jit import Record
-from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, UNIT, Alliance
-from alphastar.game.rules import QUEUE_LENGTH, UNIT_RULES, Kind, Target
+from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, Alliance
+from alphastar.game.rules import QUEUE_LENGTH, UNIT_RULES, Kind
 from alphastar.game.vocabulary import RACES
 from alphastar.sc2.ids import Ids, Message
 from alphastar.sc2.maps import read_image, read_terrain, survey_bases
+from alphastar.sc2.wire import read_units
 
 _FOGGED, _VISIBLE = 1, 2
-_MOST_CONTENTS = np.iinfo(UNIT["contents"]).max
-_ORDER_TARGETS = {None: Target.NONE, "target_world_space_pos": Target.POINT, "target_unit_tag": Target.UNIT}
-
-# Our field, then the protocol's.
-_PLAIN_FIELDS = {
-    "tag": "tag",
-    "x": "pos.x",
-    "y": "pos.y",
-    "alliance": "alliance",
-    "display": "display_type",
-    "cloak": "cloak",
-    "build_progress": "build_progress",
-    "health": "health",
-    "health_max": "health_max",
-    "shields": "shield",
-    "shields_max": "shield_max",
-    "energy": "energy",
-    "cooldown": "weapon_cooldown",
-    "assigned_harvesters": "assigned_harvesters",
-    "ideal_harvesters": "ideal_harvesters",
-    "attack_level": "attack_upgrade_level",
-    "armor_level": "armor_upgrade_level",
-    "shield_level": "shield_upgrade_level",
-    "cargo_used": "cargo_space_taken",
-    "cargo_max": "cargo_space_max",
-    "is_flying": "is_flying",
-    "is_burrowed": "is_burrowed",
-    "is_powered": "is_powered",
-    "is_hallucination": "is_hallucination",
-    "is_blip": "is_blip",
-}
-_read_plain_fields = attrgetter(*_PLAIN_FIELDS.values())
-_PLAIN = np.dtype([(name, UNIT[name]) for name in _PLAIN_FIELDS])
 
 
 def _race(player: Message) -> int:
@@ -72,7 +38,7 @@ class Observer:
         """`message` is the `observation` of a `ResponseObservation`."""
         self._observation["loop"] = message.game_loop
         self._read_player(message)
-        self._read_units(message.raw_data.units)
+        self._read_units(message.raw_data)
         self._read_effects(message.raw_data.effects)
         self._read_planes(message.raw_data.map_state)
         if self._is_first:
@@ -99,44 +65,22 @@ class Observer:
             [self._ids.upgrades[upgrade] for upgrade in message.raw_data.player.upgrade_ids]
         ] = 1
 
-    def _read_orders(self, orders: Message, unit: Record) -> None:
-        unit["order_count"] = min(len(orders), QUEUE_LENGTH)
-        for place, order in enumerate(orders[:QUEUE_LENGTH]):
-            target = _ORDER_TARGETS[order.WhichOneof("target")]
-            unit["orders"][place] = self._ids.function(order.ability_id, target)
-        first, point = orders[0], orders[0].target_world_space_pos
-        unit["order_target"], unit["order_progress"] = first.target_unit_tag, first.progress
-        unit["order_x"], unit["order_y"] = point.x, point.y
+    def _translate(self, game_ids: np.ndarray, units: np.ndarray) -> None:
+        """Fill in the fields that index the vocabulary."""
+        ids = self._ids
+        units["type"] = [ids.units[unit_type] for unit_type in game_ids["type"].tolist()]
+        is_order = np.arange(QUEUE_LENGTH) < units["order_count"][:, None]
+        abilities, targets = game_ids["abilities"][is_order], game_ids["targets"][is_order]
+        units["orders"][is_order] = list(map(ids.function, abilities.tolist(), targets.tolist()))
+        is_buff = game_ids["buffs"] != 0
+        units["buffs"][is_buff] = [ids.buffs[buff] for buff in game_ids["buffs"][is_buff].tolist()]
+        hosts = np.flatnonzero(game_ids["add_on_tag"])
+        is_add_on = game_ids["add_on_tag"][hosts, None] == units["tag"]
+        units["add_on_type"][hosts] = (units["type"] * is_add_on).max(1, initial=0)
 
-    def _passengers(self, message: Message, carrier: Record) -> np.ndarray:
-        riders = np.zeros(len(message.passengers), UNIT)
-        for name in ("x", "y", "alliance", "display", "cloak"):
-            riders[name] = carrier[name]
-        riders["in_cargo"], riders["build_progress"] = True, 1
-        riders["type"] = [self._ids.units[rider.unit_type] for rider in message.passengers]
-        for name in ("tag", "health", "health_max", "shields", "shields_max", "energy"):
-            riders[name] = [getattr(rider, _PLAIN_FIELDS[name]) for rider in message.passengers]
-        return riders
-
-    def _read_units(self, messages: Message) -> None:
-        messages, ids = list(messages), self._ids
-        units, riders = np.zeros(len(messages), UNIT), []
-        units[list(_PLAIN_FIELDS)] = np.array(list(map(_read_plain_fields, messages)), _PLAIN)
-        units["type"] = [ids.units[message.unit_type] for message in messages]
-        units["contents"] = [
-            min(message.mineral_contents or message.vespene_contents, _MOST_CONTENTS) for message in messages
-        ]
-        for index in np.flatnonzero(units["alliance"] != Alliance.NEUTRAL).tolist():
-            message, unit = messages[index], units[index]
-            if message.orders:
-                self._read_orders(message.orders, unit)
-            for place, buff in enumerate(message.buff_ids[: len(unit["buffs"])]):
-                unit["buffs"][place] = ids.buffs[buff]
-            if message.add_on_tag:
-                unit["add_on_type"] = units["type"][units["tag"] == message.add_on_tag].max(initial=0)
-            if message.passengers:
-                riders.append(self._passengers(message, unit))
-        units = np.concatenate([units, *riders], dtype=UNIT) if riders else units
+    def _read_units(self, raw_data: Message) -> None:
+        units, game_ids = read_units(raw_data)
+        self._translate(game_ids, units)
         kept = np.argsort(_rank(units), kind="stable")[:MAX_UNITS]
         self._observation["unit_count"] = len(kept)
         self._keep_on_map(units.take(kept, out=self._observation["units"][: len(kept)]))

@@ -1,0 +1,56 @@
+"""One agent's end of a game in progress, and the several ways in which the engine says that it is over."""
+
+from collections.abc import Callable, Sequence
+
+from alphastar.sc2.ids import Message
+from alphastar.sc2.process import EngineFault, GameProcess
+from alphastar.sc2.protocol import messages
+
+_ASKS_FOR_RESULTS = 3
+_SCORES = {"Victory": 1.0, "Tie": 0.5, "Defeat": 0.0}
+
+
+class Participant:
+    def __init__(self, process: GameProcess, join: Message) -> None:
+        """Joins the game, which waits for any other agent to join too."""
+        self._controller = process.controller
+        self._player_id = self._controller.join_game(join).player_id
+        self.game_info = self._controller.game_info()
+        self.is_over = False
+        self.score: float | None = None
+
+    def act(self, actions: Sequence[Message]) -> Sequence[int]:
+        """The engine's Result for each, unless the game is over."""
+        reply = self._unless_over(self._controller.actions, messages().RequestAction(actions=actions))
+        return reply.result if reply is not None else ()
+
+    def step(self, loops: int) -> None:
+        self._unless_over(self._controller.step, loops)
+
+    def observe(self) -> Message:
+        """For the empty shell that may end a game, pysc2 gives the observation before it again."""
+        # The status may turn to `ended` an observation before there are results.
+        for _ in range(_ASKS_FOR_RESULTS):
+            reply = self._controller.observe()
+            self.is_over |= self._controller.status_ended or bool(reply.player_result)
+            if reply.player_result or not self.is_over:
+                break
+        self.score = self._own_score(reply.player_result)
+        return reply.observation
+
+    def _unless_over(self, call: Callable[[Message], Message | None], request: Message) -> Message | None:
+        """A request may fail because the game has ended, though the last status said otherwise."""
+        try:
+            reply = call(request)  # None where pysc2 knows the error's wording.
+        except EngineFault as fault:
+            if "game has already ended" not in str(fault).lower():
+                raise
+            reply = None
+        self.is_over |= reply is None or self._controller.status_ended
+        return reply
+
+    def _own_score(self, results: Sequence[Message]) -> float | None:
+        for entry in results:
+            if entry.player_id == self._player_id:
+                return _SCORES.get(messages().Result.Name(entry.result))
+        return None
