@@ -1,6 +1,7 @@
 """Process-wide settings for speed. Programs call these; importing the package changes nothing."""
 
 import ctypes
+import gc
 import os
 import platform
 
@@ -16,3 +17,10 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for setting, value in ((_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_MAX, 0), (_M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
+
+
+def release_freed_memory() -> None:
+    """Hand it back after all, when a stage is over."""
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

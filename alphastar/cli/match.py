@@ -9,16 +9,17 @@ import typer
 from rich.table import Column, Table
 
 from alphastar.cli.output import AsJson, emit
-from alphastar.errors import UsageError
 
 if TYPE_CHECKING:
     from league.results import GameResult
 
-PlayerName = Annotated[str, typer.Argument(help="An agent file, RUN:NAME or bot:NAME.")]
+PlayerName = Annotated[str, typer.Argument(help="An agent file, RUN:NAME, bot:NAME or sc2:DIFFICULTY.")]
 Games = Annotated[int, typer.Option(min=1, max=1_000_000, help="Games for each pair of players.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
-MapName = Annotated[str | None, typer.Option("--map", help="small, medium, large, or a size such as 72x64.")]
-Engine = Annotated[str, typer.Option(help="The game engine: sim.")]
+MapName = Annotated[
+    str | None, typer.Option("--map", help="On sim: small, medium, large or a size. On sc2: a map's name.")
+]
+Engine = Annotated[str, typer.Option(help="sim, or sc2 for the real game.")]
 Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every agent's sampling.")]
 SaveReplays = Annotated[Path | None, typer.Option(help="Save each game in this folder.")]
 
@@ -35,31 +36,26 @@ def round_robin(
     """Each pair's results, the earlier name first, and the engine and rules that they were played under."""
     from alphastar.training.players import find_player
 
-    if engine != "sim":
-        raise UsageError(f"There is no engine {engine!r} in this version. Use --engine sim.")
     players = [replace(find_player(name), name=name) for name in names]
 
     import numpy as np
 
-    from alphastar.sim.engine import Sim
-    from alphastar.training.config import WorkersConfig
+    from alphastar.training.config import Sc2Config, WorkersConfig
     from alphastar.training.crew import hire
-    from alphastar.training.matches import Conditions, play, saving_replays, series
+    from alphastar.training.fixtures import Conditions, saving_replays, series
+    from alphastar.training.matches import play
     from alphastar.training.progress import Reporter
+    from alphastar.training.venue import Venue
 
-    conditions, rng = Conditions.for_players(players), np.random.default_rng(seed)
-    if map_name is not None:
-        conditions = replace(conditions, maps=(map_name,))
+    venue = Venue.named(engine, Sc2Config())
+    conditions, rng = Conditions.for_players(players, venue, map_name), np.random.default_rng(seed)
     fixtures = [game for pair in combinations(players, 2) for game in series(*pair, games, conditions, rng)]
     if save_replays is not None:
         save_replays.mkdir(parents=True, exist_ok=True)
         fixtures = saving_replays(fixtures, save_replays)
-    results: list[GameResult] = []
-    with hire(WorkersConfig(ray=False)) as crew, Reporter().task("Playing", len(fixtures)) as advance:
-        for batch in play(crew, fixtures, temperature):
-            results += [played.result for played in batch]
-            advance(len(results), f"{len(results)} of {len(fixtures)} games")
-    return results, {"engine": Sim.name, "rules_hash": Sim.rules_hash}
+    with hire(WorkersConfig(ray=False)) as crew:
+        batches = play(crew, fixtures, venue, Reporter(), "Playing", temperature)
+        return [result for batch in batches for result in batch], venue.context
 
 
 def match(

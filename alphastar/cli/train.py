@@ -8,12 +8,12 @@ import typer
 
 from alphastar.cli.output import AsJson, emit
 
-Config = Annotated[str, typer.Argument(help="A preset (smoke, demo, laptop) or a TOML file.")]
+Config = Annotated[str, typer.Argument(help="A preset (smoke, demo, laptop, sc2) or a TOML file.")]
 Out = Annotated[Path, typer.Option(help="The run's folder. Give it again to resume.")]
 Replays = Annotated[
     Path | None, typer.Option(help="Take the build orders from the .SC2Replay files in here.")
 ]
-Engine = Annotated[str | None, typer.Option(help="The game engine: sim.")]
+Engine = Annotated[str | None, typer.Option(help="sim, or sc2 for the real game.")]
 Overrides = Annotated[
     list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Change one setting.")
 ]

@@ -1,5 +1,6 @@
 """What every engine offers to the code above it."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -40,12 +41,14 @@ class Engine(Protocol):
     supported: Bool[np.ndarray, " F"]
     observations: np.ndarray
     """One OBSERVATION per side, overwritten whenever `run` returns that side."""
+    unknown_ids: Counter[tuple[str, int]]
+    """How often each (kind, id) that the vocabulary lacks was seen."""
 
     def start(self, game: int, setup: GameSetup, record: bool = False) -> None:
         """Begin a game in a slot. With `record`, keep a state track of it."""
 
     def issue(self, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> Int[np.ndarray, " B"]:
-        """Carry out COMMAND records in order, and give each one's Result. A side may appear many times."""
+        """Carry out COMMAND records in order, and give each one's Result as far as it is known at once."""
 
     def sleep(self, sides: Int[np.ndarray, " B"], delays: Int[np.ndarray, " B"]) -> None:
         """Let due sides wake after so many loops."""

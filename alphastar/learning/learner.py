@@ -1,5 +1,6 @@
 """One agent's reinforcement learning."""
 
+from collections import OrderedDict
 from dataclasses import dataclass
 
 import torch
@@ -11,6 +12,8 @@ from alphastar.learning.unrolls import Unrolls
 from alphastar.model.agent import Agent
 from alphastar.model.core import CoreState
 from alphastar.model.draws import Draws
+
+_MOST_TRAJECTORIES = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +32,7 @@ class Learner:
         self._agent, self._network, self._teacher = start.agent, start.agent.network(), teacher.network()
         self._optimiser = Optimiser(self._network, config.adam_betas)
         self._optimiser.load_moments(start.moments)
-        self._teacher_states: dict[int, CoreState] = {}
+        self._teacher_states: OrderedDict[int, CoreState] = OrderedDict()
 
     @torch.no_grad()
     def _teacher_draws(self, batch: Unrolls) -> list[Draws]:
@@ -41,6 +44,8 @@ class Learner:
         for trajectory, state, has_ended in zip(trajectories, output.state, batch.ends_game, strict=True):
             if not has_ended:
                 self._teacher_states[trajectory] = state.clone()
+        while len(self._teacher_states) > _MOST_TRAJECTORIES:
+            self._teacher_states.popitem(last=False)  # Its game was lost, and will never end.
         return output.draws
 
     def update(self, parts: list[Unrolls]) -> Update:

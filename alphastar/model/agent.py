@@ -3,6 +3,7 @@
 import threading
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import safetensors.numpy
@@ -61,8 +62,9 @@ class Agent:
                 "The agent's weights do not fit the sizes in its header; the file is damaged."
             ) from error
 
-    def at_frames(self, frames: int) -> "Agent":
-        return replace(self, card=self.card.model_copy(update={"frames": frames}))
+    def revised(self, **fields: Any) -> "Agent":
+        """The same weights, with these fields of the card changed."""
+        return replace(self, card=self.card.model_copy(update=fields))
 
     def trained(self, network: Network, frames: int) -> "Agent":
-        return replace(self.at_frames(frames), weights=_weights_of(network))
+        return replace(self.revised(frames=frames), weights=_weights_of(network))

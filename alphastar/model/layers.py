@@ -21,8 +21,7 @@ def mask(array: np.ndarray, like: Tensor) -> Tensor:
 
 
 def from_levels(array: UInt8[np.ndarray, "..."], like: Tensor) -> Tensor:
-    # Ray hands over read-only arrays, which `from_numpy` does not take.
-    return torch.from_numpy(np.require(array, requirements="CW")).to(like.device).to(like.dtype).mul_(1 / ONE)
+    return torch.from_numpy(np.ascontiguousarray(array)).to(like.device).to(like.dtype).mul_(1 / ONE)
 
 
 class SparseLinear(nn.Module):

@@ -1,5 +1,7 @@
 """The built-in engine behind the common interface."""
 
+from collections import Counter
+
 import numpy as np
 from jaxtyping import Float, Int
 
@@ -25,6 +27,7 @@ class Sim:
     def __init__(self, games: int) -> None:
         self.games = np.zeros(games, GAME)
         self.observations = np.zeros(2 * games, OBSERVATION)
+        self.unknown_ids: Counter[tuple[str, int]] = Counter()
         self._sides = self.games["sides"]
         self._tracks: dict[int, tuple[bytearray, bytearray]] = {}
 

@@ -1,5 +1,6 @@
 """Many games at once on any engine, between any controllers."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,6 +12,7 @@ from alphastar.game.engine import Engine, GameSetup
 from alphastar.game.rate_limit import RateLimit
 from alphastar.game.statistic import Statistic, note_progress
 from alphastar.game.vocabulary import NO_OP
+from alphastar.training.incidents import Incidents
 from alphastar.training.recording import DecisionLog, assemble_replay, log_decisions
 from replays.format import Replay
 
@@ -20,7 +22,8 @@ _NOT_WAITING = -1
 @dataclass(frozen=True)
 class Entrant:
     name: str
-    controller: Controller
+    controller: Controller | None
+    """None for the engine's own AI."""
     goal: Statistic
 
 
@@ -29,7 +32,7 @@ class Outcome:
     game: int
     setup: GameSetup
     names: tuple[str, str]
-    score: float  # For the first side.
+    score: float  # For the first side; NaN if the engine lost the game.
     loops: int
     built: tuple[Statistic, Statistic]
     replay: Replay | None
@@ -47,6 +50,7 @@ class Arena:
         self._logs: dict[int, DecisionLog] = {}
         self._controller_ids = np.zeros(sides, np.int64)
         self._waited = np.full(sides, _NOT_WAITING)
+        self._lost_games = 0
 
     def __len__(self) -> int:
         """How many games are in play."""
@@ -68,7 +72,8 @@ class Arena:
             self.seats[side] = np.zeros((), SEAT)
             self.seats["goal"][side] = entrant.goal.to_record()
             self._controller_ids[side] = id(entrant.controller)
-            entrant.controller.begin(side, self.seats[side])
+            if entrant.controller is not None:
+                entrant.controller.begin(side, self.seats[side])
 
     def step(self) -> list[Outcome]:
         """Make one batch of decisions. Returns the games that ended, whose slots are then free."""
@@ -89,10 +94,19 @@ class Arena:
             self._finish(game, score) for game, score in zip(ended.tolist(), scores.tolist(), strict=True)
         ]
 
+    def take_incidents(self) -> Incidents:
+        """Those since the last call."""
+        incidents = Incidents(self._lost_games, self.engine.unknown_ids.copy())
+        self._lost_games = 0
+        self.engine.unknown_ids.clear()
+        return incidents
+
     def _serve(self, sides: Int[np.ndarray, " B"]) -> None:
         observations = self.engine.observations
         game, owner = divmod(int(sides[0]), 2)
-        decisions = self._games[game][1][owner].controller.decide(observations, self.seats, sides)
+        controller = self._games[game][1][owner].controller
+        assert controller is not None
+        decisions = controller.decide(observations, self.seats, sides)
         commands = to_commands(observations, sides, decisions.actions)
         loops = observations["loop"][sides]
         delays = self._rate_limit.delays(
@@ -108,9 +122,11 @@ class Arena:
     def _finish(self, game: int, score: float) -> Outcome:
         setup, (first, second) = self._games.pop(game)
         names, seats = (first.name, second.name), self.seats[2 * game : 2 * game + 2]
-        replay = None
-        if game in self._logs:
-            replay = assemble_replay(self.engine, game, setup, names, score, seats, self._logs.pop(game))
+        log, replay = self._logs.pop(game, None), None
+        if math.isnan(score):
+            self._lost_games += 1
+        elif log is not None:
+            replay = assemble_replay(self.engine, game, setup, names, score, seats, log)
         one, other = (Statistic.from_record(record) for record in seats["progress"]["statistic"])
         loops = int(self.engine.observations["loop"][2 * game])
         return Outcome(game, setup, names, score, loops, (one, other), replay)

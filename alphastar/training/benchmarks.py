@@ -1,25 +1,25 @@
 """Speed on one core."""
 
 import time
-from dataclasses import replace
 
 import numpy as np
 
-from alphastar.training.matches import Conditions, Job, play_job, series, split_evenly
+from alphastar.training.fixtures import Conditions, series
+from alphastar.training.matches import Job, play_job, split_evenly
 from alphastar.training.players import TEACHER
+from alphastar.training.venue import Venue
 
 _GAMES_AT_ONCE = 64
 
 
 def sim_game_loops_per_s(map_name: str, games: int, seed: int = 0) -> float:
     """Whole teacher games: map generation, the engine, both sides' observations and the bots' decisions."""
-    conditions = replace(Conditions.for_players([TEACHER]), maps=(map_name,))
+    venue = Venue()
+    conditions = Conditions.for_players([TEACHER], venue, map_name)
     fixtures = series(TEACHER, TEACHER, games, conditions, np.random.default_rng(seed))
-    play_job(Job(fixtures[:1]))  # Compiles or loads the kernels.
+    play_job(Job(fixtures[:1], venue))  # Compiles or loads the kernels.
     began = time.process_time()
-    loops = sum(
-        played.outcome.loops
-        for part in split_evenly(fixtures, _GAMES_AT_ONCE)
-        for played in play_job(Job(part))
+    jobs = (Job(part, venue) for part in split_evenly(fixtures, _GAMES_AT_ONCE))
+    return sum(result.length for job in jobs for result in play_job(job).results) / (
+        time.process_time() - began
     )
-    return loops / (time.process_time() - began)

@@ -3,17 +3,18 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import pydantic
-from pydantic import Field, NonNegativeInt, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from alphastar.errors import UsageError, suggest
+from alphastar.game.engine import Computer
 from alphastar.game.rules import LOOPS_PER_SECOND
 from alphastar.learning.config import ImitationConfig, ReinforcementConfig, Share
 from alphastar.model.config import ModelConfig
+from alphastar.sc2.computer import check_computer
 from alphastar.settings import Settings
-from league.members import Role
 from league.settings import LeagueSettings
 
 PRESETS = Path(__file__).parents[1] / "configs"
@@ -22,6 +23,7 @@ PRESETS = Path(__file__).parents[1] / "configs"
 class GameConfig(Settings):
     race: Literal["Protoss"] = "Protoss"
     maps: tuple[str, ...] = Field(("small",), min_length=1)
+    """Of the built-in engine."""
     minutes: float = Field(12, ge=0.1, le=120)
     """A game that lasts this long is a draw."""
 
@@ -45,11 +47,37 @@ class TeachersConfig(Settings):
     """The share of such a side's decisions that are random."""
 
 
+class Sc2Config(Settings):
+    maps: tuple[str, ...] = ()
+    """Empty for Simple64, or else AcropolisLE or SimSmall, whichever the install has."""
+    games: PositiveInt = 2
+    """In play at once on each worker. A game between two agents takes two processes."""
+    deadline_s: PositiveFloat = 120
+    """An engine that takes longer over one call is killed."""
+    games_per_launch: PositiveInt = 10
+
+
+class ComputerConfig(Settings):
+    difficulties: tuple[str, ...] = ()
+    """If any are given, the main agent trains against Blizzard's AI at each in turn, in place of the league."""
+    build: str = "RandomBuild"
+    race: Literal["Protoss", "Terran", "Zerg", "Random"] = "Protoss"
+    promotion_win_rate: Share = 0.7
+    promotion_games: PositiveInt = 20
+
+
+class LearnerGames(Settings):
+    """Games that each learner has in play on each worker. An exploiter with none is left out."""
+
+    main: PositiveInt = 96
+    main_exploiter: NonNegativeInt = 24
+    league_exploiter: NonNegativeInt = 24
+
+
 class LeagueConfig(Settings):
     frames: PositiveInt = 1_000_000
     """The league ends when the main agent has learnt from so many."""
-    games: dict[Role, PositiveInt] = {Role.MAIN: 96, Role.MAIN_EXPLOITER: 24, Role.LEAGUE_EXPLOITER: 24}
-    """Games that each learner has in play on each worker."""
+    games: LearnerGames = LearnerGames()
     games_per_draw: PositiveInt = 24
     """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
     rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)
@@ -65,8 +93,12 @@ class EvaluationConfig(Settings):
 
 class RunConfig(Settings):
     seed: NonNegativeInt = 0
-    engine: Literal["sim"] = "sim"
+    engine: Literal["sim", "sc2"] = "sim"
+    start_from: str = ""
+    """A player to take as the imitation agent, in place of the first two stages."""
     game: GameConfig = GameConfig()
+    sc2: Sc2Config = Sc2Config()
+    computer: ComputerConfig = ComputerConfig()
     workers: WorkersConfig = WorkersConfig()
     teachers: TeachersConfig = TeachersConfig()
     model: ModelConfig = ModelConfig()
@@ -74,6 +106,14 @@ class RunConfig(Settings):
     rl: ReinforcementConfig = ReinforcementConfig()
     league: LeagueConfig = LeagueConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
+
+    @pydantic.model_validator(mode="after")
+    def _computer_can_play(self) -> Self:
+        for difficulty in self.computer.difficulties:
+            check_computer(Computer(difficulty, self.computer.build))
+        if self.computer.difficulties and self.engine != "sc2":
+            raise ValueError("computer.difficulties needs engine sc2, where Blizzard's AI plays")
+        return self
 
 
 def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from torch.utils.tensorboard import SummaryWriter
 
 from alphastar.training.config import RunConfig
 from alphastar.training.crew import Crew
-from alphastar.training.matches import Conditions
+from alphastar.training.fixtures import Conditions
 from alphastar.training.progress import Reporter
 from alphastar.training.run_folder import RunFolder
 
@@ -21,6 +22,15 @@ class Context:
     crew: Crew
     reporter: Reporter
     board: SummaryWriter
+
+    @property
+    def setting(self) -> dict[str, Any]:
+        """The fields of an agent's card that say where it was trained."""
+        conditions = self.conditions
+        return conditions.venue.context | {
+            "maps": conditions.maps,
+            "time_limit_loops": conditions.time_limit_loops,
+        }
 
     def rng(self, purpose: str, *position: int) -> np.random.Generator:
         """A stream of its own for each purpose, and for each point from which the run may resume."""

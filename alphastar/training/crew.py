@@ -2,6 +2,7 @@
 
 import logging
 import os
+import pickle
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -10,7 +11,7 @@ from unittest import mock
 
 import torch
 
-from alphastar.runtime import keep_freed_memory, usable_cores
+from alphastar.runtime import keep_freed_memory, release_freed_memory, usable_cores
 from alphastar.training.config import WorkersConfig
 
 Job = TypeVar("Job")
@@ -37,7 +38,16 @@ class Host:
         return getattr(self._objects[name], method)(*arguments)
 
     def clear(self) -> None:
+        for held in self._objects.values():
+            if hasattr(held, "close"):
+                held.close()
         self._objects.clear()
+        release_freed_memory()
+
+    def call_pickled(self, request: bytes) -> bytes:
+        """Ray would hand over views of its object store, where one kept unroll pins all that came with it."""
+        method, *arguments = pickle.loads(request)
+        return pickle.dumps(getattr(self, method)(*arguments), pickle.HIGHEST_PROTOCOL)
 
 
 Worker = Callable[..., Future]
@@ -47,6 +57,11 @@ Worker = Callable[..., Future]
 class Crew:
     def __init__(self, workers: list[Worker]) -> None:
         self.workers = workers
+
+    def clear(self) -> None:
+        """Close and forget every object that the workers hold."""
+        for future in [worker("clear") for worker in self.workers]:
+            future.result()
 
     def map(self, function: Callable[[Job], Product], jobs: Iterable[Job]) -> Iterator[Product]:
         """The products, in the order in which they are finished."""
@@ -65,8 +80,9 @@ class Crew:
 
 def _thread_worker(cleanup: ExitStack) -> Worker:
     thread = ThreadPoolExecutor(1)
-    cleanup.callback(thread.shutdown, cancel_futures=True)
     host = thread.submit(Host).result()
+    cleanup.callback(host.clear)
+    cleanup.callback(thread.shutdown, cancel_futures=True)
     return lambda method, *arguments: thread.submit(getattr(host, method), *arguments)
 
 
@@ -90,7 +106,14 @@ def _ray_workers(count: int, cleanup: ExitStack) -> list[Worker]:
     cleanup.callback(ray.shutdown)
 
     def worker(actor: Any) -> Worker:
-        return lambda method, *arguments: getattr(actor, method).remote(*arguments).future()
+        waiter = cleanup.enter_context(ThreadPoolExecutor(1))
+
+        def submit(*request: Any) -> Future:
+            answer = actor.call_pickled.remote(pickle.dumps(request, pickle.HIGHEST_PROTOCOL))
+            return waiter.submit(lambda: pickle.loads(ray.get(answer)))
+
+        cleanup.callback(ray.kill, actor)  # First, so that the waiter is not left waiting.
+        return submit
 
     return [worker(ray.remote(num_cpus=1)(Host).remote()) for _ in range(count)]
 

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from itertools import combinations
 
 from alphastar.training.context import Context
-from alphastar.training.matches import Fixture, play, saving_replays, series
+from alphastar.training.fixtures import Fixture, saving_replays, series
+from alphastar.training.matches import play
 from alphastar.training.players import Player, agent_player
 from league.payoff import Series
 from league.store import ResultStore
@@ -14,21 +15,22 @@ def member(context: Context, name: str) -> Player:
     return agent_player(name, context.folder.agent(name))
 
 
+def _record(store: ResultStore, first: Player, second: Player) -> Series:
+    payoff = store.payoff([first.name, second.name])
+    return Series(int(payoff.wins[0, 1]), int(payoff.draws[0, 1]), int(payoff.wins[1, 0]))
+
+
 def _missing_games(
     context: Context, store: ResultStore, first: Player, second: Player, games: int
 ) -> list[Fixture]:
-    played = int(store.payoff([first.name, second.name]).games[0, 1])
+    played = _record(store, first, second).games
     rng = context.rng(f"evaluation {first.name} {second.name}", played)
     return series(first, second, games - played, context.conditions, rng)
 
 
 def _play_and_record(context: Context, store: ResultStore, title: str, fixtures: Sequence[Fixture]) -> None:
-    done = 0
-    with context.reporter.task(title, len(fixtures)) as advance:
-        for batch in play(context.crew, fixtures):
-            store.record(played.result for played in batch)
-            done += len(batch)
-            advance(done, f"{done} of {len(fixtures)} games")
+    for results in play(context.crew, fixtures, context.conditions.venue, context.reporter, title):
+        store.record(results)
 
 
 def headline_series(context: Context, store: ResultStore, first: Player, second: Player) -> Series:
@@ -39,8 +41,7 @@ def headline_series(context: Context, store: ResultStore, first: Player, second:
         fixtures[: config.saved_replays], context.folder.replays("matches")
     )
     _play_and_record(context, store, f"{first.name} against {second.name}", fixtures)
-    payoff = store.payoff([first.name, second.name])
-    return Series(int(payoff.wins[0, 1]), int(payoff.draws[0, 1]), int(payoff.wins[1, 0]))
+    return _record(store, first, second)
 
 
 def fill_table(context: Context, store: ResultStore) -> None:

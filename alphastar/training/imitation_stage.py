@@ -8,31 +8,21 @@ from pathlib import Path
 import numpy as np
 from rich.table import Table
 
-from alphastar.game.vocabulary import FUNCTIONS
 from alphastar.learning.imitation import HeadReport, Imitator
 from alphastar.learning.optimiser import Checkpoint
 from alphastar.model.agent import Agent
 from alphastar.model.card import AgentCard
-from alphastar.sim.engine import Sim
 from alphastar.training.context import Context
 from alphastar.training.run_folder import IMITATION
 
 
-def _starting_point(context: Context) -> Checkpoint:
-    if (path := context.folder.checkpoint(IMITATION)).is_file():
-        return Checkpoint.load(path)
-    config, conditions = context.config, context.conditions
-    card = AgentCard(
-        race=config.game.race,
-        model=config.model,
-        functions=tuple(np.array(FUNCTIONS.names)[Sim.supported]),
-        goals=conditions.goals,
-        engine=Sim.name,
-        rules_hash=Sim.rules_hash,
-        maps=conditions.maps,
-        time_limit_loops=conditions.time_limit_loops,
+def _starting_point(context: Context, card: AgentCard) -> Checkpoint:
+    path = context.folder.checkpoint(IMITATION)
+    return (
+        Checkpoint.load(path)
+        if path.is_file()
+        else Checkpoint(Agent.untrained(card, context.config.seed), {})
     )
-    return Checkpoint(Agent.untrained(card, config.seed), {})
 
 
 def _head_table(reports: dict[str, HeadReport], games: int) -> Table:
@@ -42,11 +32,15 @@ def _head_table(reports: dict[str, HeadReport], games: int) -> Table:
     return table
 
 
-def imitate(context: Context, paths: Sequence[Path]) -> None:
+def imitate(context: Context, card: AgentCard, paths: Sequence[Path]) -> None:
     config, reporter = context.config.imitation, context.reporter
     held_back = min(config.held_back_games, len(paths) // 2)
     imitator = Imitator(
-        _starting_point(context), paths[held_back:], config, context.config.seed, len(context.crew.workers)
+        _starting_point(context, card),
+        paths[held_back:],
+        config,
+        context.config.seed,
+        len(context.crew.workers),
     )
     began, frames_before = time.monotonic(), imitator.frames
     milestones = [
@@ -69,4 +63,4 @@ def imitate(context: Context, paths: Sequence[Path]) -> None:
             imitator.checkpoint().save(context.folder.checkpoint(IMITATION))
             reporter.say(f"Imitation has seen {imitator.frames:,} frames.")
             reporter.show(_head_table(reports, held_back))
-        imitator.checkpoint().agent.at_frames(0).save(context.folder.agent(IMITATION))
+        imitator.checkpoint().agent.revised(frames=0).save(context.folder.agent(IMITATION))

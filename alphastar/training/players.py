@@ -1,13 +1,18 @@
 """Who can play, by the names that users type."""
 
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from alphastar.bots.styles import STYLES
 from alphastar.errors import UsageError, suggest
+from alphastar.game.engine import Computer
 from alphastar.game.statistic import Statistic
 from alphastar.model.card import AgentCard, read_card
+from alphastar.sc2.computer import BUILDS, DIFFICULTIES, check_computer
 from alphastar.training.run_folder import MAIN, NASH, RunFolder
+
+_COMPUTER_RACES = ("Protoss", "Terran", "Zerg", "Random")
 
 
 @dataclass(frozen=True)
@@ -17,13 +22,16 @@ class Bot:
     stray_rate: float = 0.0
 
 
+Member = Bot | Path | Computer
+
+
 @dataclass(frozen=True)
 class Player:
     name: str
     race: str
     kind: str
-    members: tuple[Bot | Path, ...]
-    """Bots or agent files, of which each game draws one."""
+    members: tuple[Member, ...]
+    """Each game draws one. A Path is an agent file."""
     shares: tuple[float, ...] = (1.0,)
     card: AgentCard | None = None
 
@@ -47,6 +55,25 @@ def agent_player(name: str, path: Path) -> Player:
     return Player(name, card.race, "agent", (path,), card=card)
 
 
+def computer_player(difficulty: str, build: str = "RandomBuild", race: str = "Protoss") -> Player:
+    computer = Computer(difficulty, build)
+    check_computer(computer)
+    options = [option for option in (build, race) if option not in ("RandomBuild", "Protoss")]
+    return Player(":".join(["sc2", difficulty, *options]), race, "computer", (computer,))
+
+
+def _parse_computer(name: str) -> Player:
+    """`sc2:DIFFICULTY`, then a build or a race or both, in any case."""
+    known = {word.lower(): word for word in (*DIFFICULTIES, *BUILDS, *_COMPUTER_RACES)}
+    difficulty, *options = (
+        known.get(re.sub("[-_ ]", "", word).lower(), word) for word in name.split(":")[1:]
+    )
+    build = next((option for option in options if option not in _COMPUTER_RACES), "RandomBuild")
+    return computer_player(
+        difficulty, build, next((option for option in options if option in _COMPUTER_RACES), "Protoss")
+    )
+
+
 def _nash_player(name: str, run: RunFolder) -> Player:
     weights = {member: share for member, share in run.mixture().weights.items() if share}
     paths = tuple(map(run.existing_agent, weights))
@@ -55,10 +82,12 @@ def _nash_player(name: str, run: RunFolder) -> Player:
 
 
 def find_player(name: str) -> Player:
-    """An agent file, `RUN:NAME` or `bot:NAME`."""
+    """An agent file, `RUN:NAME`, `bot:NAME` or `sc2:DIFFICULTY`."""
     source, _, member = name.rpartition(":")
     if Path(name).is_file():
         return agent_player(name, Path(name))
+    if name.startswith("sc2:") and member not in (NASH, *RunFolder(Path(source)).agent_names()):
+        return _parse_computer(name)
     if source == "bot":
         if (bot := BOTS.get(name) or BOTS.get(f"bot:protoss-{member}")) is None:
             raise UsageError(f"There is no bot {member!r}.{suggest(name, BOTS)}")
@@ -75,7 +104,8 @@ def find_player(name: str) -> Player:
 
 
 def list_players(run: RunFolder | None) -> list[dict[str, str]]:
-    listed = [{"name": bot.name, "race": bot.race, "kind": bot.kind} for bot in BOTS.values()]
+    others = *BOTS.values(), *map(computer_player, DIFFICULTIES)
+    listed = [{"name": player.name, "race": player.race, "kind": player.kind} for player in others]
     if run is None:
         return listed
     race, names = run.manifest().config.game.race, run.agent_names()

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -35,7 +36,7 @@ class Reporter:
             TimeRemainingColumn(),
             TextColumn("{task.description}", markup=False),
         )
-        last_line = time.monotonic()
+        last_line = began = time.monotonic()
         with Progress(
             *columns,
             console=self.console,
@@ -50,6 +51,8 @@ class Reporter:
                 bar.update(task, completed=completed, description=remark)
                 if bar.disable and time.monotonic() - last_line >= _LOG_LINE_SECONDS:
                     last_line = time.monotonic()
-                    self.say(f"{title} {min(completed / total, 1):.0%}  {remark}")
+                    share, rate = min(completed / total, 1), (completed - done) / (last_line - began)
+                    left = f", {timedelta(seconds=round(total * (1 - share) / rate))} left" if rate else ""
+                    self.say(f"{title} {share:.0%}{left}: {remark}")
 
             yield advance

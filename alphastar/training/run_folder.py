@@ -26,19 +26,26 @@ if TYPE_CHECKING:
 VERSION = 1
 IMITATION, MAIN, NASH = "imitation", "main", "nash"
 
-_FREE_TO_CHANGE = ("workers.", "evaluation.", "league.", "rl.")
+_FREE_TO_CHANGE = (
+    "engine",
+    "game.maps",
+    "game.minutes",
+    "sc2.",
+    "computer.",
+    "workers.",
+    "evaluation.",
+    "league.",
+    "rl.",
+)
 
 
 class Manifest(Settings):
     version: int = VERSION
     config: RunConfig
-    rules_hash: str
+    context: dict[str, str]
+    """The engine and the rules that it last played under. Its tables are of these alone."""
     goals: tuple[Statistic, ...]
     """The true z that the run follows, before projection."""
-
-    @property
-    def context(self) -> dict[str, str]:
-        return {"engine": self.config.engine, "rules_hash": self.rules_hash}
 
 
 @dataclass(frozen=True)
@@ -147,8 +154,4 @@ class RunFolder:
         if saved.goals != wanted.goals:
             raise UsageError(
                 f"{self.root} was started on other build orders. Give the same --replays, {way_out}"
-            )
-        if saved.rules_hash != wanted.rules_hash:
-            raise UsageError(
-                f"{self.root} was played under other rules. Use the version that began it, {way_out}"
             )

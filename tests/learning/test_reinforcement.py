@@ -13,9 +13,8 @@ from alphastar.learning.losses import normalised_entropy, reinforcement_loss, te
 from alphastar.learning.optimiser import Checkpoint
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.draws import Draws, head_log_probs
-from alphastar.training.matches import Conditions
+from alphastar.training.fixtures import Conditions
 from alphastar.training.rollouts import Booking, Briefing, RolloutWorker
-from league.members import Role
 from tests.agents import small_agent
 
 LENGTH = 8
@@ -33,9 +32,9 @@ AGENT = small_agent(pointer="one_pass")
 
 def collect(opponent="main", games=4):
     conditions = Conditions(("small",), 1500, AGENT.card.goals)
-    worker = RolloutWorker({Role.MAIN: games}, conditions, PLAIN, seed=0)
+    worker = RolloutWorker({"main": games}, conditions, PLAIN, seed=0)
     booking = Booking("main", opponent, games, None if opponent == "main" else AGENT)
-    return worker.collect(Briefing({"main": AGENT}, frozenset(), [booking], frames=10**6))
+    return worker.collect(Briefing({"main": AGENT}, frozenset(), [booking], unrolls=10**6))
 
 
 @pytest.fixture(scope="module")

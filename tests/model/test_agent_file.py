@@ -8,7 +8,7 @@ from tests.agents import small_agent
 
 
 def test_an_agent_comes_back_from_its_file_unchanged(tmp_path):
-    agent = small_agent(pointer="one_pass").at_frames(7)
+    agent = small_agent(pointer="one_pass").revised(frames=7)
     agent.save(tmp_path / "a.agent")
     loaded = Agent.load(tmp_path / "a.agent")
     assert loaded.card == agent.card

@@ -1,0 +1,117 @@
+"""Drawing up games: the maps, the z and who takes which start."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from alphastar.errors import UsageError
+from alphastar.game.engine import Computer, GameSetup
+from alphastar.game.statistic import Statistic
+from alphastar.sim.engine import Sim
+from alphastar.training.config import GameConfig
+from alphastar.training.goals import default_goals, project_all
+from alphastar.training.players import Bot, Member, Player
+from alphastar.training.venue import Venue
+from replays.format import SUFFIX
+
+_SEED_RANGE = 1 << 31
+_SC2_MINUTES = 30
+
+
+def training_seed(rng: np.random.Generator) -> int:
+    """Training takes its maps from the upper half of the seeds, and evaluation from the lower."""
+    return _SEED_RANGE + int(rng.integers(_SEED_RANGE))
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """What both sides of a series share."""
+
+    maps: tuple[str, ...]
+    time_limit_loops: int
+    goals: tuple[Statistic, ...]
+    venue: Venue = Venue()  # noqa: RUF009 - frozen.
+
+    def __post_init__(self) -> None:
+        for name in self.maps:
+            self.venue.check_map(name)
+
+    @classmethod
+    def for_players(
+        cls, players: Sequence[Player], venue: Venue, map_name: str | None = None
+    ) -> "Conditions":
+        """Those that the first agent among them was trained under, or else the defaults."""
+        game = GameConfig(minutes=_SC2_MINUTES) if venue.install else GameConfig()
+        maps, limit = venue.maps(game.maps), game.time_limit_loops
+        card = next((player.card for player in players if player.card), None)
+        if card and card.engine == venue.context["engine"]:
+            maps, limit = card.maps, card.time_limit_loops
+        goals = card.goals if card else project_all(default_goals(game.race).statistics, Sim.supported)[0]
+        return cls((map_name,) if map_name else maps, limit, goals, venue)
+
+    def draw_setup(self, seed: int, rng: np.random.Generator) -> GameSetup:
+        return GameSetup(seed, self.maps[rng.integers(len(self.maps))], self.time_limit_loops)
+
+    def draw_goal(self, rng: np.random.Generator) -> Statistic:
+        return self.goals[rng.integers(len(self.goals))]
+
+
+@dataclass(frozen=True)
+class Side:
+    name: str
+    member: Member
+    goal: Statistic
+
+
+@dataclass(frozen=True)
+class Fixture:
+    setup: GameSetup
+    sides: tuple[Side, Side]
+    is_swapped: bool = False
+    """The series' first player has the second side."""
+    replay_path: Path | None = None
+
+
+def _take_side(player: Player, dealt: Statistic, rng: np.random.Generator) -> Side:
+    member = player.members[rng.choice(len(player.members), p=np.divide(player.shares, sum(player.shares)))]
+    return Side(player.name, member, member.goal or dealt if isinstance(member, Bot) else dealt)
+
+
+def series(
+    first: Player, second: Player, games: int, conditions: Conditions, rng: np.random.Generator
+) -> list[Fixture]:
+    """Each map is played twice. The starts keep their z, and the players swap starts.
+
+    Blizzard's AI always has the second side; the real game draws the starts by the seed.
+    """
+    computers = [member for member in (first.members[0], second.members[0]) if isinstance(member, Computer)]
+    if computers and conditions.venue.install is None:
+        raise UsageError("Blizzard's AI plays only in the real game. Add --engine sc2.")
+    if len(computers) == 2:
+        raise UsageError(f"{first.name} cannot play {second.name}: one side must be an agent or a bot.")
+    fixtures = []
+    for game in range(games):
+        if game % 2 == 0 or computers:
+            setup = conditions.draw_setup(int(rng.integers(_SEED_RANGE)), rng)
+            goals = conditions.draw_goal(rng), conditions.draw_goal(rng)
+        is_swapped = first.members[0] in computers if computers else game % 2 == 1
+        one, other = (second, first) if is_swapped else (first, second)
+        sides = _take_side(one, goals[0], rng), _take_side(other, goals[1], rng)
+        setup = replace(setup, races=(one.race, other.race), computer=computers[0] if computers else None)
+        fixtures.append(Fixture(setup, sides, is_swapped))
+    return fixtures
+
+
+def saving_replays(fixtures: Iterable[Fixture], folder: Path) -> list[Fixture]:
+    """The same games, each to be saved under a number that no replay in the folder has."""
+    taken = (re.match(r"(\d+)-", path.name) for path in folder.glob(f"*{SUFFIX}"))
+    named = []
+    for number, fixture in enumerate(
+        fixtures, max((int(found[1]) for found in taken if found), default=0) + 1
+    ):
+        names = (re.sub(r"[^\w-]+", "_", re.split("[:/]", side.name)[-1])[:40] for side in fixture.sides)
+        named.append(replace(fixture, replay_path=folder / f"{number:04d}-{'-vs-'.join(names)}{SUFFIX}"))
+    return named
