@@ -1,0 +1,1 @@
+"""The built-in engine, served on the real game's websocket API."""

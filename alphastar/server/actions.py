@@ -1,0 +1,54 @@
+"""A client's actions as commands."""
+
+import numpy as np
+
+from alphastar.game.action import COMMAND, MAX_SELECTED, Result
+from alphastar.game.rules import FUNCTION_RULES, Target
+from alphastar.sc2.ids import Ids, Message
+from alphastar.server.match import MOVE_CAMERA
+from alphastar.sim.roster import SUPPORTED
+
+_TARGETS = {None: Target.NONE, "target_world_space_pos": Target.POINT, "target_unit_tag": Target.UNIT}
+_IDS = Ids()
+_NOTHING = np.zeros(0, COMMAND)
+
+
+def _signed(tags: list[int]) -> np.ndarray:
+    """A tag too large for our records names no unit, and nor does 0."""
+    return np.array([tag if tag < 2**63 else 0 for tag in tags], np.int64)
+
+
+def _camera_move(point: Message) -> np.ndarray:
+    commands = np.zeros(1, COMMAND)
+    commands["function"], commands["repeat"], commands["x"], commands["y"] = MOVE_CAMERA, 1, point.x, point.y
+    return commands
+
+
+def _unit_commands(raw: Message, function: int) -> np.ndarray:
+    """One command for each MAX_SELECTED units. Making something is done once, however many could do it."""
+    tags = _signed(list(raw.unit_tags))
+    groups = np.split(tags, range(MAX_SELECTED, len(tags), MAX_SELECTED))
+    commands = np.zeros(1 if FUNCTION_RULES["makes"][function, 0] else len(groups), COMMAND)
+    commands["function"], commands["repeat"], commands["queued"] = function, 1, raw.queue_command
+    commands["x"], commands["y"] = raw.target_world_space_pos.x, raw.target_world_space_pos.y
+    commands["target_tag"] = _signed([raw.target_unit_tag])
+    for command, group in zip(commands, groups, strict=False):
+        command["count"], command["tags"][: len(group)] = len(group), group
+    return commands
+
+
+def to_commands(action: Message) -> tuple[Result, np.ndarray]:
+    """The COMMAND records of an `Action`, and its result if there are none."""
+    kind = action.action_raw.WhichOneof("action")
+    if kind == "camera_move":
+        return Result.SUCCESS, _camera_move(action.action_raw.camera_move.center_world_space)
+    if kind != "unit_command":
+        return Result.SUCCESS if action.HasField("action_chat") else Result.NOT_SUPPORTED, _NOTHING
+    raw = action.action_raw.unit_command
+    target = _TARGETS[raw.WhichOneof("target")]
+    function = _IDS.function(raw.ability_id, target)
+    if not SUPPORTED[function]:
+        return Result.NOT_SUPPORTED, _NOTHING
+    if FUNCTION_RULES["target"][function] != target:
+        return Result.ERROR, _NOTHING
+    return Result.SUCCESS, _unit_commands(raw, function)

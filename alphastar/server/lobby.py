@@ -1,0 +1,97 @@
+"""Who plays, and where: all that `create_game` and `join_game` settle."""
+
+import secrets
+
+from alphastar.game.engine import Computer, GameSetup
+from alphastar.sc2.ids import Message
+from alphastar.sc2.protocol import messages
+from alphastar.server.map_files import MapShelf
+from alphastar.server.refusals import Failure
+from alphastar.settings import Settings
+from alphastar.sim.roster import STARTING_UNITS
+
+MAX_LOOPS = 2**19
+DEFAULT_RACE = "Protoss"
+RANDOM = "Random"
+
+api, common = messages(), messages("common")
+
+
+class Player(Settings):
+    name: str = ""
+    race_requested: str = DEFAULT_RACE
+    computer: Computer | None = None
+
+    @property
+    def race(self) -> str:
+        return DEFAULT_RACE if self.race_requested == RANDOM else self.race_requested
+
+
+class Lobby(Settings):
+    """Side `s` has the player id `s + 1`."""
+
+    map: str
+    map_name: str
+    map_path: str
+    seed: int
+    players: tuple[Player, Player]
+    is_seeded: bool = True
+    realtime: bool = False
+    time_limit_loops: int = MAX_LOOPS
+
+    @property
+    def agent_sides(self) -> list[int]:
+        return [side for side, player in enumerate(self.players) if player.computer is None]
+
+    @property
+    def setup(self) -> GameSetup:
+        first, second = self.players
+        return GameSetup(self.seed, self.map, self.time_limit_loops, (first.race, second.race))
+
+    def seating(self, side: int, player: Player) -> "Lobby":
+        players = (player, self.players[1]) if side == 0 else (self.players[0], player)
+        return self.model_copy(update={"players": players})
+
+
+def _slot(setup: Message) -> Player:
+    if setup.type == api.Participant:
+        return Player()
+    return Player(
+        name=setup.player_name,
+        # Our bots have one race. Naming it, and not the one asked for, tells the agent what it will meet.
+        race_requested=RANDOM if setup.race == common.Random else DEFAULT_RACE,
+        computer=Computer(api.Difficulty.Name(setup.difficulty), api.AIBuild.Name(setup.ai_build)),
+    )
+
+
+def create_lobby(request: Message, maps: MapShelf) -> Lobby:
+    if request.HasField("battlenet_map_name"):
+        raise Failure("InvalidMapName", f"This engine has only local maps: {', '.join(maps.paths())}.")
+    if not request.HasField("local_map"):
+        raise Failure("MissingMap", "Give a local map.")
+    map_file = maps.find(request.local_map)
+    types = sorted(setup.type for setup in request.player_setup)
+    if types not in ([api.Participant, api.Participant], [api.Participant, api.Computer]):
+        code = "InvalidPlayerSetup" if types else "MissingPlayerSetup"
+        raise Failure(code, "A game takes two Participants, or a Participant and a Computer.")
+    is_seeded = request.HasField("random_seed")
+    return Lobby(
+        map=map_file.map,
+        map_name=map_file.name,
+        map_path=request.local_map.map_path,
+        seed=request.random_seed if is_seeded else secrets.randbits(32),
+        players=(_slot(request.player_setup[0]), _slot(request.player_setup[1])),
+        is_seeded=is_seeded,
+        realtime=request.realtime,
+    )
+
+
+def joining_player(request: Message) -> Player:
+    if request.HasField("observed_player_id"):
+        raise Failure("FeatureUnsupported", "This engine takes no observers. Join with a race.")
+    if request.race == common.NoRace:
+        raise Failure("MissingParticipation", "Give a race.")
+    race = common.Race.Name(request.race)
+    if race not in (*STARTING_UNITS, RANDOM):
+        raise Failure("FeatureUnsupported", f"This engine plays {', '.join(STARTING_UNITS)}, not {race}.")
+    return Player(name=request.player_name, race_requested=race)
