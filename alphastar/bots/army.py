@@ -6,7 +6,7 @@ from alphastar.game import bitmap
 from alphastar.game.action import MAX_SELECTED
 from alphastar.game.census import is_finished
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, float32, kernel
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import LOOPS_PER_SECOND, UNIT_RULES, Kind
 from alphastar.game.situation import advance
@@ -27,7 +27,7 @@ def rally_point(observation: Record, situation: Record) -> tuple[float, float]:
     x, y = float(game_map.start[0]), float(game_map.start[1])
     for place in range(situation.hall_count):
         hall = observation.units[situation.halls[place]]
-        if advance(game_map, hall.x, hall.y) > advance(game_map, np.float32(x), np.float32(y)):
+        if advance(game_map, hall.x, hall.y) > advance(game_map, float32(x), float32(y)):
             x, y = float(hall.x), float(hall.y)
     to_x, to_y = game_map.width / 2 - x, game_map.height / 2 - y
     share = _RALLY_DISTANCE / max(distance(to_x, to_y, 0.0, 0.0), _RALLY_DISTANCE)

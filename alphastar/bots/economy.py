@@ -4,7 +4,7 @@ import numpy as np
 
 from alphastar.game.census import is_finished
 from alphastar.game.geometry import between
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, int16, kernel
 from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
 from alphastar.game.situation import GATHER, is_stray_worker, nearest_hall, vacancies
 
@@ -60,7 +60,7 @@ def _send(observation: Record, near: Record, target: int, action: Record) -> boo
     worker = spare_worker(observation, float(near.x), float(near.y))
     if worker < 0 or target < 0:
         return False
-    select_one(action, np.int16(GATHER), worker)
+    select_one(action, int16(GATHER), worker)
     action.target = target
     return True
 

@@ -1,9 +1,7 @@
 """What a teacher buys next: supply, workers, its build order, then more of its style."""
 
-import numpy as np
-
 from alphastar.bots.making import is_building, make
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, int16, int64, kernel
 from alphastar.game.production import has_supply_for, is_unlocked, next_product
 from alphastar.game.rules import MAX_SUPPLY, PRODUCTS, PYLON, UNIT_RULES, WORKERS_PER_GEYSER
 from alphastar.game.statistic import list_outstanding
@@ -15,6 +13,7 @@ _PROBE, _NEXUS, _GATEWAY, _ASSIMILATOR = (
 _WORKERS_PER_BASE = 17 + 2 * WORKERS_PER_GEYSER
 _SPARE_MINERALS = 350
 _MOST_GATEWAYS = 8
+_LONGEST_TECH_PATH = 8
 MAX_WISHES = 32
 
 
@@ -32,15 +31,19 @@ def _wish(view: Record, product: int) -> None:
 
 @kernel
 def _first_missing_step(view: Record, product: int) -> int:
-    """The product itself, or the earliest thing on the way to it that has not been begun."""
-    while True:
+    """The product itself, or the earliest thing on the way to it that has not been begun.
+
+    0 if there is no way to it, as for another race's units, whose makers go round in a circle.
+    """
+    for _ in range(_LONGEST_TECH_PATH):
         recipe = PRODUCTS[product]
         if recipe.requires and not _had(view, recipe.requires):
             product = recipe.requires
         elif recipe.maker != _PROBE and not _had(view, recipe.maker):
             product = recipe.maker
         else:
-            return _ASSIMILATOR if recipe.gas and not _had(view, np.int16(_ASSIMILATOR)) else product
+            return _ASSIMILATOR if recipe.gas and not _had(view, int16(_ASSIMILATOR)) else product
+    return 0
 
 
 @kernel
@@ -48,17 +51,17 @@ def _wish_for_basics(observation: Record, view: Record, style: Record) -> None:
     player, situation = observation.player, view.situation
     future_cap = player.supply_cap + situation.supply_coming
     if future_cap < MAX_SUPPLY and future_cap - player.supply_used <= 3 * situation.producers - 2:
-        _wish(view, np.int64(PYLON))
-    bases = _had(view, np.int16(_NEXUS))
+        _wish(view, int64(PYLON))
+    bases = _had(view, int16(_NEXUS))
     workers = style.workers + _WORKERS_PER_BASE // 2 * max(bases - style.bases, 0)
     if player.supply_workers + view.census.pending[_PROBE] < min(workers, _WORKERS_PER_BASE * bases):
-        _wish(view, np.int64(_PROBE))
+        _wish(view, int64(_PROBE))
 
 
 @kernel
 def _wish_for_army(view: Record, style: Record) -> None:
     for unit_type in style.army:
-        _wish(view, np.int64(unit_type))
+        _wish(view, int64(unit_type))
 
 
 @kernel
@@ -69,10 +72,10 @@ def _wish_for_more(observation: Record, view: Record, style: Record, goal: Recor
             _wish(view, product)
     _wish_for_army(view, style)
     if observation.player.minerals >= _SPARE_MINERALS:
-        if _had(view, np.int16(_NEXUS)) < style.bases or observation.player.minerals >= 2 * _SPARE_MINERALS:
-            _wish(view, np.int64(_NEXUS))
-        if _had(view, np.int16(_GATEWAY)) < _MOST_GATEWAYS and view.census.idle[_GATEWAY] == 0:
-            _wish(view, np.int64(_GATEWAY))
+        if _had(view, int16(_NEXUS)) < style.bases or observation.player.minerals >= 2 * _SPARE_MINERALS:
+            _wish(view, int64(_NEXUS))
+        if _had(view, int16(_GATEWAY)) < _MOST_GATEWAYS and view.census.idle[_GATEWAY] == 0:
+            _wish(view, int64(_GATEWAY))
 
 
 @kernel
@@ -98,7 +101,7 @@ def spend(observation: Record, view: Record, style: Record, goal: Record, action
     list_outstanding(goal.order, view.census, view.outstanding)
     for unit_type in view.outstanding:
         if unit_type:
-            _wish(view, np.int64(_first_missing_step(view, unit_type)))
+            _wish(view, int64(_first_missing_step(view, unit_type)))
     _wish_for_more(observation, view, style, goal)
     player = observation.player
     for product in view.wishes[: view.wish_count]:
@@ -111,6 +114,6 @@ def spend(observation: Record, view: Record, style: Record, goal: Record, action
         lacks_power = (
             is_building(product) and UNIT_RULES[product].needs_power and not view.census.pending[PYLON]
         )
-        if lacks_power and make(observation, view, np.int16(PYLON), action):
+        if lacks_power and make(observation, view, int16(PYLON), action):
             return True
     return False

@@ -1,4 +1,4 @@
-"""The five styles of teacher. A build order decides its style, so a teacher is a function of observation and z."""
+"""The five styles of teacher. z decides the style, so a teacher is a function of observation and z."""
 
 from dataclasses import dataclass
 

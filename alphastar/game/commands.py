@@ -80,7 +80,7 @@ def _to_action(observation: Record, command: Record, action: Record) -> bool:
 
 @entry_kernel
 def to_actions(observations: np.ndarray, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> np.ndarray:
-    """The actions, less their delays, that give these commands. One whose units are out of view is a no-op."""
+    """The actions, less their delays, that give these commands. One with its units out of view is a no-op."""
     actions = np.zeros(len(sides) + 1, ACTION)
     for row in range(len(sides)):
         if not _to_action(observations[sides[row]], commands[row], actions[row]):

@@ -9,7 +9,7 @@ import inspect
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numba
 import numpy as np
@@ -19,6 +19,11 @@ Record: TypeAlias = Any
 """One element of a structured array. Kernels read its fields as attributes, Python by subscript."""
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Numba compiles a kernel once for each mix of argument types, so callers cast to the mix already in use.
+# To a type checker the results stay plain numbers.
+int8, int16, int64 = (cast(Callable[[int], int], width) for width in (np.int8, np.int16, np.int64))
+float32 = cast(Callable[[float], float], np.float32)
 
 _GAME_FOLDER = Path(__file__).parent
 

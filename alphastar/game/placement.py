@@ -10,7 +10,7 @@ from alphastar.game import bitmap
 from alphastar.game.bitmap import BITMAP
 from alphastar.game.census import is_own, ordered_structure
 from alphastar.game.geometry import distance, footprint, on_grid, powers
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, int16, kernel
 from alphastar.game.observation import MAX_UNITS, Alliance
 from alphastar.game.rules import BASE_RADIUS, PYLON, UNIT_RULES, Kind
 from alphastar.game.vocabulary import UNITS
@@ -74,7 +74,7 @@ def survey_ground(observation: Record, survey: Record) -> None:
     bitmap.clear(survey.reserved, game_map.height)
     survey.pylon_count = 0
     for base in range(game_map.base_count):
-        _cover(survey.reserved, np.int16(_HATCHERY), game_map.bases[base, 0], game_map.bases[base, 1])
+        _cover(survey.reserved, int16(_HATCHERY), game_map.bases[base, 0], game_map.bases[base, 1])
     for index in range(observation.unit_count):
         unit = observation.units[index]
         if UNIT_RULES[unit.type].footprint_width and not unit.is_flying:
@@ -99,7 +99,7 @@ def _is_open(observation: Record, survey: Record, left: int, bottom: int, right:
 
 @kernel
 def _has_power(observation: Record, survey: Record, x: float, y: float) -> bool:
-    for place in range(survey.pylon_count):  # noqa: SIM110 - Numba compiles no generators.
+    for place in range(survey.pylon_count):
         if powers(observation.map, observation.units[survey.pylons[place]], x, y):
             return True
     return False
@@ -122,7 +122,7 @@ def is_legal_site(observation: Record, survey: Record, unit_type: int, x: float,
 
 @kernel
 def _clears_resources(observation: Record, x: float, y: float) -> bool:
-    for index in range(observation.unit_count):  # noqa: SIM110
+    for index in range(observation.unit_count):
         if crowds_town_hall(observation.units[index], x, y):
             return False
     return True

@@ -8,7 +8,7 @@ WINDOW_LOOPS = 112
 
 
 class RateLimit:
-    """A side that has spent its actions sleeps until it has one again, so no chosen action is ever dropped."""
+    """A side that has spent its actions sleeps until it has one again, so no action is ever dropped."""
 
     def __init__(self, sides: int) -> None:
         self._action_loops = np.full((sides, MAX_ACTIONS), -WINDOW_LOOPS)

@@ -1,10 +1,10 @@
-"""A side's position in a few numbers, read from its observation. Bots decide by them and networks are fed them."""
+"""A side's position in a few numbers, read from its observation, for bots and networks alike."""
 
 import numpy as np
 
 from alphastar.game.census import is_finished, is_own, ordered_structure
 from alphastar.game.geometry import between, distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.observation import MAX_BASES, Alliance, Display
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import FUNCTIONS
@@ -48,7 +48,7 @@ def is_stray_worker(unit: Record) -> bool:
 @kernel
 def vacancies(building: Record) -> int:
     """How many more harvesters a town hall or gas building could use. Negative if it has too many."""
-    return np.int64(building.ideal_harvesters) - np.int64(building.assigned_harvesters)
+    return int64(building.ideal_harvesters) - int64(building.assigned_harvesters)
 
 
 @kernel

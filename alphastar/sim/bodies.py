@@ -5,7 +5,7 @@ import numpy as np
 from alphastar.game.geometry import footprint
 from alphastar.game.jit import Record, kernel
 from alphastar.game.rules import PRODUCTS, UNIT_RULES
-from alphastar.sim.roster import VERBS, Verb
+from alphastar.sim.roster import GAS_HARVEST_LOOPS, MINERAL_HARVEST_LOOPS, VERBS, Verb
 from alphastar.sim.state import BODY, MAX_SLOTS, NEUTRAL, NOBODY, STRUCTURE
 
 # A tag is laid out as the real game's: a marker bit, the slot, and a number that tells its tenants apart.
@@ -25,6 +25,13 @@ def slot_of(tag: int) -> int:
 def is_alive(game: Record, tag: int) -> bool:
     body = game.bodies[slot_of(tag)]
     return body.tag == tag and body.alive
+
+
+@kernel
+def is_known(game: Record, owner: int, tag: int) -> bool:
+    """Whether the side sees this unit or has a snapshot of it, which may outlive it."""
+    body = game.bodies[slot_of(tag)]
+    return body.tag == tag and (body.seen_by | body.remembered_by) >> owner & 1 == 1
 
 
 @kernel
@@ -103,6 +110,26 @@ def finish_order(body: Record) -> None:
 
 
 @kernel
+def harvest_loops(resource: Record) -> float:
+    return MINERAL_HARVEST_LOOPS if resource.geyser == NOBODY else GAS_HARVEST_LOOPS
+
+
+@kernel
+def leave_line(game: Record, worker: Record) -> None:
+    """Give a worker's turn at a resource to those behind it, or repeated orders would book it for ever."""
+    tag, turn_ends = worker.orders[0].target_tag, worker.harvested_at
+    if turn_ends <= game.loop or not is_alive(game, tag):
+        return
+    resource = game.bodies[slot_of(tag)]
+    freed = min(turn_ends - game.loop, harvest_loops(resource))
+    resource.busy_until -= freed
+    for slot in range(game.neutral_slots, game.used_slots):
+        other = game.bodies[slot]
+        if other.harvested_at > turn_ends and other.orders[0].target_tag == tag:
+            other.harvested_at -= freed
+
+
+@kernel
 def drop_last_order(game: Record, body: Record) -> None:
     body.order_count -= 1
     product = body.orders[body.order_count].product
@@ -110,6 +137,7 @@ def drop_last_order(game: Record, body: Record) -> None:
         pay(game.sides[body.owner].player, product, -1.0)
         game.stale = True
     if body.order_count == 0:
+        leave_line(game, body)
         _begin_afresh(body)
 
 

@@ -63,7 +63,8 @@ def choose_target(game: Record, body: Record, may_chase: bool) -> int:
     for place in range(side.target_count):
         target = game.bodies[side.targets[place]]
         gap = between(body, target)
-        if gap < best and gap < UNIT_RULES[body.type].sight + 3 and can_hit(body, target):
+        is_enemy = target.owner != body.owner  # The slot may have a new tenant since the list was made.
+        if is_enemy and gap < best and gap < UNIT_RULES[body.type].sight + 3 and can_hit(body, target):
             notice = _reach(game, body, target)
             if may_chase:
                 notice = max(notice, _LEAST_NOTICE) + _NOTICE_BEYOND_RANGE

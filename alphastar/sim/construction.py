@@ -5,15 +5,13 @@ from alphastar.game.geometry import distance, footprint
 from alphastar.game.jit import Record, kernel
 from alphastar.game.placement import crowds_town_hall
 from alphastar.game.rules import PRODUCTS, UNIT_RULES, Kind
-from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.game.situation import GATHER
 from alphastar.sim.bodies import finish_order, pay, slot_of, spawn
 from alphastar.sim.mining import aim_at, least_busy_mineral
 from alphastar.sim.movement import approach
 from alphastar.sim.roster import FOUNDATION_HEALTH
 from alphastar.sim.state import NOBODY, TICK_LOOPS
 from alphastar.sim.stocktaking import has_power
-
-GATHER = FUNCTIONS["Harvest_Gather_unit"]
 
 
 @kernel
@@ -34,8 +32,11 @@ def suits_ground(game: Record, owner: int, order: Record) -> bool:
 
 
 @kernel
-def is_vacant(game: Record, order: Record) -> bool:
+def is_vacant(game: Record, order: Record, checked: bitmap.Bitmap) -> bool:
+    """Whether nothing stands on those of the site's tiles that are in `checked`."""
     if UNIT_RULES[order.product].kind == Kind.GAS:
+        if not bitmap.is_set(checked, int(order.x), int(order.y)):
+            return True
         for slot in range(game.neutral_slots, game.used_slots):
             if game.bodies[slot].alive and game.bodies[slot].geyser == slot_of(order.target_tag):
                 return False
@@ -43,7 +44,7 @@ def is_vacant(game: Record, order: Record) -> bool:
     left, bottom, right, top = footprint(order.product, order.x, order.y)
     for y in range(bottom, top):
         for x in range(left, right):
-            if game.obstacles[y * game.map.width + x]:
+            if game.obstacles[y * game.map.width + x] and bitmap.is_set(checked, x, y):
                 return False
     return True
 
@@ -58,7 +59,7 @@ def rally_to_minerals(game: Record, hall: Record) -> None:
 
 @kernel
 def _lay_foundation(game: Record, owner: int, order: Record) -> bool:
-    if not (suits_ground(game, owner, order) and is_vacant(game, order)):
+    if not (suits_ground(game, owner, order) and is_vacant(game, order, game.map.pathable)):
         return False
     slot = spawn(game, order.product, owner, order.x, order.y)
     if slot == NOBODY:

@@ -5,12 +5,11 @@ import numpy as np
 from alphastar.game.geometry import between, distance
 from alphastar.game.jit import Record, kernel
 from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
-from alphastar.sim.bodies import finish_order, is_alive, remove, slot_of
+from alphastar.sim.bodies import finish_order, harvest_loops, is_alive, is_known, leave_line, remove, slot_of
 from alphastar.sim.movement import approach
 from alphastar.sim.roster import (
     GAS_HARVEST_LOOPS,
     GAS_LOAD,
-    MINERAL_HARVEST_LOOPS,
     MINERAL_LOAD,
     TURNAROUND_LOOPS,
 )
@@ -88,8 +87,11 @@ def _harvest(game: Record, worker: Record, source: Record, is_gas: bool) -> None
     worker.carrying, worker.carrying_gas = min(GAS_LOAD if is_gas else MINERAL_LOAD, source.contents), is_gas
     worker.harvested_at = 0
     source.contents -= worker.carrying
+    if is_gas:  # A worker comes out of a gas building already facing home.
+        worker.replan_at = 0
+        return
     _pause(game, worker)
-    if source.contents == 0 and not is_gas:
+    if source.contents == 0:
         remove(game, source)
 
 
@@ -101,8 +103,8 @@ def _join_line(game: Record, worker: Record, resource: Record, is_gas: bool) -> 
     if not is_gas and not worker.changed_patch and resource.busy_until > game.loop + _PATIENCE_LOOPS:
         _change_patch(game, worker)
     elif resource.finished:
-        duration = GAS_HARVEST_LOOPS if is_gas else MINERAL_HARVEST_LOOPS
-        worker.harvested_at = resource.busy_until = max(resource.busy_until, game.loop) + duration
+        resource.busy_until = max(resource.busy_until, game.loop) + harvest_loops(resource)
+        worker.harvested_at = resource.busy_until
 
 
 @kernel
@@ -117,9 +119,12 @@ def gather(game: Record, worker: Record) -> None:
     elif worker.carrying:
         _deliver(game, worker, source_of(game, resource))
     elif worker.order_count > 1 or (is_gas and source_of(game, resource).contents == 0):
+        leave_line(game, worker)
         finish_order(worker)
     elif not exists:
-        if not _change_patch(game, worker):
+        if is_known(game, worker.owner, worker.orders[0].target_tag):  # It ran out under the fog.
+            approach(game, worker, resource.x, resource.y, _MINERAL_REACH)
+        elif not _change_patch(game, worker):
             finish_order(worker)
     elif worker.harvested_at:
         _harvest(game, worker, source_of(game, resource), is_gas)

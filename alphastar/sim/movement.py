@@ -2,10 +2,8 @@
 
 import math
 
-import numpy as np
-
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, float32, kernel
 from alphastar.game.rules import BASE_RADIUS, UNIT_RULES
 from alphastar.sim.bodies import verb_of
 from alphastar.sim.pathing import ANY_OBSTACLE, is_clear, nearest_free_point, next_waypoint, tile_at
@@ -23,8 +21,8 @@ _BRACED_PUSH = 0.25  # A unit that is firing or holding gives way this much less
 def _shift(game: Record, body: Record, dx: float, dy: float, obstacles: int) -> None:
     """Move by (dx, dy), or slide along whatever is in the way."""
     left, bottom, right, top = game.map.playable
-    x = np.float32(min(max(body.x + dx, left + 0.1), right - 0.1))
-    y = np.float32(min(max(body.y + dy, bottom + 0.1), top - 0.1))
+    x = float32(min(max(body.x + dx, left + 0.1), right - 0.1))
+    y = float32(min(max(body.y + dy, bottom + 0.1), top - 0.1))
     across_is_free = game.obstacles[tile_at(game, x, body.y)] & obstacles == 0
     along_is_free = game.obstacles[tile_at(game, body.x, y)] & obstacles == 0
     if (across_is_free or along_is_free) and game.obstacles[tile_at(game, x, y)] & obstacles == 0:
@@ -59,7 +57,7 @@ def _plan(game: Record, body: Record, x: float, y: float, reach: float, obstacle
 def approach(game: Record, body: Record, x: float, y: float, reach: float) -> bool:
     """Go one tick towards (x, y). True once within `reach`, or as near as the ground allows."""
     rule, gap = UNIT_RULES[body.type], distance(body.x, body.y, x, y)
-    if gap <= reach:
+    if gap <= reach or rule.speed == 0:
         return True
     stride, obstacles, can_go_on = rule.speed * TICK_LOOPS, 0, True
     if not rule.is_flying:
@@ -113,7 +111,7 @@ def _push_on(crowd: Record, count: int, member: int) -> tuple[float, float]:
 
 @kernel
 def separate(game: Record) -> None:
-    """Push overlapping units apart. All pushes are worked out from the same positions, so order is no edge."""
+    """Push overlapping units apart. All pushes come from the same positions, so order is no edge."""
     for flying in (False, True):
         count = _gather_crowd(game, flying)
         for member in range(count):

@@ -15,7 +15,8 @@ from alphastar.game.rules import (
     Kind,
     Stat,
 )
-from alphastar.game.vocabulary import BUFFS, FUNCTIONS
+from alphastar.game.situation import RETURN
+from alphastar.game.vocabulary import BUFFS
 from alphastar.sim.bodies import slot_of, verb_of
 from alphastar.sim.combat import bonus_of
 from alphastar.sim.mining import source_of
@@ -24,7 +25,6 @@ from alphastar.sim.state import NEUTRAL, NOBODY
 from alphastar.sim.vision import build_progress
 
 _BLANK = np.zeros(1, UNIT)
-_RETURN = FUNCTIONS["Harvest_Return_quick"]
 _CARRY_MINERALS, _CARRY_GAS = (
     BUFFS["CarryMineralFieldMinerals"],
     BUFFS["CarryHarvestableVespeneGeyserGasProtoss"],
@@ -58,7 +58,7 @@ def _describe_orders(game: Record, body: Record, unit: Record) -> None:
         unit.order_progress = body.progress / PRODUCTS[order.product].loops
     elif verb == Verb.GATHER and body.carrying:
         hall = source_of(game, game.bodies[slot_of(order.target_tag)]).town_hall[body.owner]
-        unit.orders[0], unit.order_target = _RETURN, 0 if hall == NOBODY else game.bodies[hall].tag
+        unit.orders[0], unit.order_target = RETURN, 0 if hall == NOBODY else game.bodies[hall].tag
     elif verb != Verb.NONE and order.target_tag:
         unit.order_target = order.target_tag
     elif verb != Verb.NONE:

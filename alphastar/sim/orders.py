@@ -5,15 +5,24 @@ import math
 import numpy as np
 from jaxtyping import Int
 
-from alphastar.game import bitmap
 from alphastar.game.action import MAX_SELECTED, Result
 from alphastar.game.geometry import on_grid
 from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.production import check_product, next_product
 from alphastar.game.rules import CASTS, FUNCTION_RULES, QUEUE_LENGTH, UNIT_RULES, Kind, Target
+from alphastar.game.situation import GATHER
 from alphastar.game.vocabulary import FUNCTION_COUNT, FUNCTIONS, NO_OP
-from alphastar.sim.bodies import append_order, clear_orders, drop_last_order, is_alive, pay, remove, slot_of
-from alphastar.sim.construction import GATHER, is_vacant, suits_ground
+from alphastar.sim.bodies import (
+    append_order,
+    clear_orders,
+    drop_last_order,
+    is_alive,
+    is_known,
+    pay,
+    remove,
+    slot_of,
+)
+from alphastar.sim.construction import is_vacant, suits_ground
 from alphastar.sim.mining import aim_at
 from alphastar.sim.queues import try_to_start
 from alphastar.sim.roster import CANCEL_REFUND, VERBS, Verb
@@ -36,7 +45,7 @@ def _takes_command(game: Record, owner: int, tag: int, function: int) -> bool:
 
 @kernel
 def _aim(game: Record, owner: int, command: Record, order: Record) -> bool:
-    """Fill the order from the command. False if the side cannot know of its target, or the point is off the map."""
+    """Fill the order from the command. False for a target unknown to the side, or a point off the map."""
     order.function, order.product, order.target_tag, order.x, order.y = command.function, 0, 0, 0, 0
     order.slack = _CROWD_SPACING * math.sqrt(max(command.count - 1, 0.1))
     if FUNCTION_RULES[command.function].target == Target.POINT:
@@ -46,7 +55,7 @@ def _aim(game: Record, owner: int, command: Record, order: Record) -> bool:
         target = game.bodies[slot_of(command.target_tag)]
         aim_at(order, target)
         order.slack += UNIT_RULES[target.type].radius + 1
-        return target.tag == command.target_tag and (target.seen_by | target.remembered_by) >> owner & 1 == 1
+        return is_known(game, owner, command.target_tag)
     return True
 
 
@@ -114,9 +123,7 @@ def _command_unit(game: Record, body: Record, order: Record, function: int, queu
 @kernel
 def _is_fit_site(game: Record, owner: int, order: Record) -> bool:
     order.x, order.y = on_grid(order.product, order.x, order.y)
-    if not suits_ground(game, owner, order):
-        return False
-    return not bitmap.is_set(game.sides[owner].visible, int(order.x), int(order.y)) or is_vacant(game, order)
+    return suits_ground(game, owner, order) and is_vacant(game, order, game.sides[owner].visible)
 
 
 @kernel
@@ -147,7 +154,7 @@ def _issue(game: Record, owner: int, command: Record, order: Record) -> Result:
     if not _aim(game, owner, command, order):
         return Result.CANT_TARGET_THAT_UNIT
     result, maker = Result.ERROR, NOBODY
-    for tag in command.tags[: min(command.count, MAX_SELECTED)]:
+    for tag in command.tags[: min(max(command.count, 0), MAX_SELECTED)]:
         if not _takes_command(game, owner, tag, function):
             continue
         body = game.bodies[slot_of(tag)]

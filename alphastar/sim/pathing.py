@@ -1,13 +1,13 @@
 """Finding the way round cliffs and buildings: straight where the line is clear, else down a flow field.
 
-A flow field holds each tile's steps to one goal. A game keeps its latest fields, so a group shares one search.
+A flow field holds each tile's steps to one goal. The latest fields are kept, so a group shares one search.
 """
 
 import numpy as np
 from jaxtyping import UInt16
 
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, int64, kernel
 from alphastar.sim.state import MAX_FLOW_FIELDS, STRUCTURE, TERRAIN
 
 ANY_OBSTACLE = TERRAIN | STRUCTURE
@@ -30,9 +30,19 @@ def is_clear(game: Record, body: Record, x: float, y: float, short_by: float, ob
     samples = int((length - short_by) * _SAMPLES_PER_TILE) + 1
     share = (length - short_by) / (length * samples) if length > short_by else 0.0
     step_x, step_y = (x - body.x) * share, (y - body.y) * share
+    width, last_column, last_row = game.map.width, int(body.x), int(body.y)
     for sample in range(1, samples + 1):
-        if game.obstacles[tile_at(game, body.x + step_x * sample, body.y + step_y * sample)] & obstacles:
+        column, row = int(body.x + step_x * sample), int(body.y + step_y * sample)
+        if game.obstacles[row * width + column] & obstacles:
             return False
+        if column != last_column and row != last_row:  # Two obstacles that touch at a corner leave no way.
+            beside, above = (
+                game.obstacles[last_row * width + column],
+                game.obstacles[row * width + last_column],
+            )
+            if beside & obstacles and above & obstacles:
+                return False
+        last_column, last_row = column, row
     return True
 
 
@@ -77,7 +87,7 @@ def _flood(game: Record, goal: int, steps: UInt16[np.ndarray, " tiles"]) -> None
         steps[frontier[place]] = 0
     place = 0
     while place < end:
-        tile = np.int64(frontier[place])
+        tile = int64(frontier[place])
         for neighbour in (tile - 1, tile + 1, tile - width, tile + width):
             index = np.uint64(neighbour)  # Unsigned, which spares the check for a negative index.
             if steps[index] == _UNREACHED and game.obstacles[index] == 0:
@@ -117,14 +127,14 @@ def _downhill(game: Record, steps: UInt16[np.ndarray, " tiles"], tile: int) -> i
 
 @kernel
 def next_waypoint(game: Record, body: Record, x: float, y: float) -> tuple[bool, float, float]:
-    """Whether the body can get any nearer to (x, y), and the farthest point on the way that is in plain view."""
+    """Whether the body can get any nearer to (x, y), and the farthest point on the way in plain view."""
     steps, tile = _flow_field(game, tile_at(game, x, y)), tile_at(game, body.x, body.y)
     if steps[tile] == 0 or steps[tile] == _UNREACHED:
         return False, x, y
     for ahead in range(_LOOKAHEAD_TILES):
         tile = _downhill(game, steps, tile)
         row, column = divmod(tile, game.map.width)
-        if ahead and not is_clear(game, body, column + 0.5, row + 0.5, 0.0, np.int64(ANY_OBSTACLE)):
+        if ahead and not is_clear(game, body, column + 0.5, row + 0.5, 0.0, int64(ANY_OBSTACLE)):
             break
         x, y = column + 0.5, row + 0.5
     return True, x, y

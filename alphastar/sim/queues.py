@@ -1,9 +1,7 @@
 """Training and research in a building's queue."""
 
-import numpy as np
-
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, float32, kernel
 from alphastar.game.production import has_supply_for
 from alphastar.game.rules import PRODUCTS, UNIT_RULES
 from alphastar.game.vocabulary import UNIT_COUNT
@@ -39,7 +37,7 @@ def _release_unit(game: Record, building: Record, unit_type: int) -> bool:
     to_y = (rally.y if rally.function else game.map.height / 2) - building.y
     share = (UNIT_RULES[building.type].radius + 0.5) / max(distance(to_x, to_y, 0.0, 0.0), 0.1)
     x, y = nearest_free_point(game, building.x + to_x * share, building.y + to_y * share)
-    slot = spawn(game, unit_type, building.owner, np.float32(x), np.float32(y))
+    slot = spawn(game, unit_type, building.owner, float32(x), float32(y))
     if slot != NOBODY and rally.function:
         append_order(game.bodies[slot], rally)
     return slot != NOBODY

@@ -8,7 +8,7 @@ import numpy as np
 from alphastar.game.rules import LOOPS_PER_DATA_SECOND, Stat
 from alphastar.game.vocabulary import FUNCTIONS, UNIT_COUNT, UNITS, UPGRADE_COUNT, UPGRADES
 
-MECHANICS_VERSION = 1
+MECHANICS_VERSION = 2
 """Raise this with any change to the engine's code that changes how a game plays out."""
 
 STARTING_MINERALS = 50
@@ -18,7 +18,7 @@ RESOURCE_CONTENTS = {"MineralField": 1800, "MineralField750": 900, "VespeneGeyse
 
 MINERAL_LOAD, GAS_LOAD = 5, 4
 MINERAL_HARVEST_LOOPS, GAS_HARVEST_LOOPS = 44.6, 33.0
-TURNAROUND_LOOPS = 20.0  # Stands in for braking and accelerating at each end of a trip.
+TURNAROUND_LOOPS = 20.0  # Stands in for braking and accelerating at a patch and at a town hall.
 
 SHIELD_DELAY_LOOPS = 10 * LOOPS_PER_DATA_SECOND
 SHIELD_PER_LOOP = 2 / LOOPS_PER_DATA_SECOND

@@ -9,7 +9,7 @@ from alphastar.game.rules import QUEUE_LENGTH, Stat
 from alphastar.game.vocabulary import UNIT_COUNT
 
 TICK_LOOPS = 4
-"""The world moves once in so many loops, counted from the game's start, so any split of a run gives the same."""
+"""The world moves once in so many loops, counted from loop 0, so any split of a run gives the same."""
 
 MAX_SLOTS = 1024
 MAX_TILES = MAX_MAP_SIDE**2

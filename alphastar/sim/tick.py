@@ -3,7 +3,7 @@
 from alphastar.game.jit import Record, kernel
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import FUNCTIONS
-from alphastar.sim.bodies import finish_order, is_alive, remove, slot_of, verb_of
+from alphastar.sim.bodies import finish_order, is_alive, is_known, remove, slot_of, verb_of
 from alphastar.sim.combat import can_hit, choose_target, engage, is_armed, recover
 from alphastar.sim.construction import go_and_build, raise_building
 from alphastar.sim.mining import aim_at, gather
@@ -19,19 +19,15 @@ _ATTACK_POINT, _MOVE_POINT = FUNCTIONS["Attack_pt"], FUNCTIONS["Move_pt"]
 
 @kernel
 def _track_target(game: Record, body: Record, verb: int) -> None:
-    """Follow the order's unit while it is in sight; after that, go to where it was last seen."""
+    """Follow the order's unit while the side knows of it; after that, go to where it was last seen."""
     order = body.orders[0]
     target = game.bodies[slot_of(order.target_tag)]
-    if not is_alive(game, order.target_tag):
-        if body.victim != NOBODY:
-            finish_order(body)
-            return
-    elif target.seen_by >> body.owner & 1:
+    if is_known(game, body.owner, order.target_tag):
         aim_at(order, target)
-        return
-    elif target.remembered_by >> body.owner & 1:
-        return
-    order.function, order.target_tag = _ATTACK_POINT if verb == Verb.ATTACK else _MOVE_POINT, 0
+    elif body.victim != NOBODY and not is_alive(game, order.target_tag):
+        finish_order(body)
+    else:
+        order.function, order.target_tag = _ATTACK_POINT if verb == Verb.ATTACK else _MOVE_POINT, 0
 
 
 @kernel
@@ -41,8 +37,8 @@ def _find_fight(game: Record, body: Record, verb: int) -> int:
     if verb == Verb.MOVE or not is_armed(body.type) or (rule.kind == Kind.WORKER and verb != Verb.ATTACK):
         return NOBODY
     if verb == Verb.ATTACK and body.orders[0].target_tag:
-        slot = slot_of(body.orders[0].target_tag)
-        return slot if can_hit(body, game.bodies[slot]) else NOBODY
+        tag = body.orders[0].target_tag
+        return slot_of(tag) if is_alive(game, tag) and can_hit(body, game.bodies[slot_of(tag)]) else NOBODY
     return choose_target(game, body, rule.speed > 0 and verb != Verb.HOLD)
 
 
@@ -61,7 +57,7 @@ def _move_or_fight(game: Record, body: Record) -> None:
         body.victim, body.replan_at = NOBODY, 0
     if verb in (Verb.MOVE.value, Verb.ATTACK.value):
         has_arrived = approach(game, body, order.x, order.y, order.slack)
-        if UNIT_RULES[body.type].speed == 0 or (has_arrived and not order.target_tag):
+        if has_arrived and (UNIT_RULES[body.type].speed == 0 or not order.target_tag):
             finish_order(body)
 
 
