@@ -10,8 +10,8 @@ from pathlib import Path
 from alphastar.errors import UsageError, suggest
 
 DOWNLOADS = "https://github.com/Blizzard/s2client-proto#downloads"
-SERVED_MARKER = "alphastar-served.txt"
-"""A file in the root of an install whose binary is the built-in engine. It holds that engine's rules hash."""
+SERVED_HEADER = b"#!/bin/sh\n# alphastar's built-in engine, on the StarCraft II API.\n"
+"""How the binary of a served install begins."""
 
 _DEFAULT_ROOTS = {"win32": "C:/Program Files (x86)/StarCraft II", "darwin": "/Applications/StarCraft II"}
 _LINUX_ROOT = "~/StarCraftII"
@@ -42,13 +42,20 @@ class Install:
 
     @property
     def is_served(self) -> bool:
-        return (self.root / SERVED_MARKER).is_file()
+        """Whether the newest binary is the built-in engine."""
+        try:
+            with (self.root / "Versions" / f"Base{self.builds[-1]}" / "SC2_x64").open("rb") as binary:
+                return binary.read(len(SERVED_HEADER)) == SERVED_HEADER
+        except OSError:
+            return False
 
     @property
     def rules_hash(self) -> str:
         """The newest build and its data version, which together decide how the game plays."""
         if self.is_served:
-            return f"served-{(self.root / SERVED_MARKER).read_text(encoding='utf-8').strip()}"
+            from alphastar.sim.roster import RULES_HASH  # Slow to import, and no use to the real game.
+
+            return f"served-{RULES_HASH}"
         return f"{self.builds[-1]}-{self._data_version()}"
 
     @property

@@ -99,7 +99,7 @@ class Slot:
                 cause = fault
         raise UsageError(
             f"The game at {self._install.root} failed to start {_ATTEMPTS_TO_BEGIN} times in a row "
-            f"({cause}). Run `alphastar doctor`."
+            f"({cause}). Check the install with `alphastar doctor`."
         )
 
     def _make_ready(self, count: int) -> None:
@@ -138,7 +138,7 @@ class Slot:
         if self._lost_in_a_row >= _MOST_LOST_IN_A_ROW:
             raise UsageError(
                 f"The game at {self._install.root} failed in {self._lost_in_a_row} games in a row ({fault}). "
-                "Run `alphastar doctor`."
+                "Check the install with `alphastar doctor`."
             )
 
     def _recover(self, fault: EngineFault) -> None:

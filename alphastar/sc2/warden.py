@@ -15,7 +15,7 @@ from pathlib import Path
 
 import psutil
 
-_DEATH_TIMEOUT_S = 5
+_DEATH_TIMEOUT_S = 0.5  # Short, since an orphan that nobody reaps never counts as gone.
 _lock = threading.Lock()
 _warden: subprocess.Popen[bytes] | None = None
 
