@@ -140,9 +140,7 @@ class Sc2:
         self._games[index] = game
         for owner in range(2) if is_first_or_last else game.due:
             self.observations[2 * index + owner] = game.observations[owner]
-        for total, recent in (
-            (self.unknown_ids, game.ids.unknown),
-            (self.command_results, game.command_results),
-        ):
-            total.update(recent)
-            recent.clear()
+        self.unknown_ids.update(game.ids.unknown)
+        self.command_results.update(game.command_results)
+        game.ids.unknown.clear()
+        game.command_results.clear()

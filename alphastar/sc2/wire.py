@@ -51,9 +51,9 @@ _FIELD_COUNT = max(_UNIT) + 1
 def _varint(data: Bytes, at: int) -> tuple[int, int]:
     value = shift = 0
     while data[at] >= 0x80:
-        value |= np.int64(data[at] & 0x7F) << shift
+        value |= (data[at] & 0x7F) << shift
         at, shift = at + 1, shift + 7
-    return value | np.int64(data[at]) << shift, at + 1
+    return value | (data[at] & 0x7F) << shift, at + 1
 
 
 @kernel
@@ -69,13 +69,13 @@ def _field(data: Bytes, at: int) -> tuple[int, int, int]:
         return number, start, start + length
     bits = 0
     for place in range(4):
-        bits |= np.int64(data[at + place]) << 8 * place
+        bits |= data[at + place] * (1 << 8 * place)
     return number, bits, at + (8 if kind == _FIXED_64 else 4)
 
 
 @kernel
 def _float(bits: int) -> float:
-    return np.uint32(bits).view(np.float32)
+    return float(np.uint32(bits).view(np.float32))
 
 
 @kernel
