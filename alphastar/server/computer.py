@@ -17,18 +17,18 @@ class Skill:
     slowness: float  # Multiplies the teacher's delay between actions.
 
 
+# The top level is the teacher as it is, which wins no more for acting faster. No level cheats.
 SKILLS = {
     "VeryEasy": Skill(0.5, 6.0),
-    "Easy": Skill(0.35, 4.5),
-    "Medium": Skill(0.25, 3.5),
-    "MediumHard": Skill(0.15, 2.5),
-    "Hard": Skill(0.1, 2.0),
-    "Harder": Skill(0.05, 1.5),
-    "VeryHard": Skill(0.0, 1.0),
-    # These see and earn what any player does. They only act faster.
-    "CheatVision": Skill(0.0, 0.75),
-    "CheatMoney": Skill(0.0, 0.5),
-    "CheatInsane": Skill(0.0, 0.25),
+    "Easy": Skill(0.4, 5.0),
+    "Medium": Skill(0.32, 4.25),
+    "MediumHard": Skill(0.25, 3.5),
+    "Hard": Skill(0.2, 3.0),
+    "Harder": Skill(0.15, 2.5),
+    "VeryHard": Skill(0.1, 2.0),
+    "CheatVision": Skill(0.06, 1.5),
+    "CheatMoney": Skill(0.03, 1.25),
+    "CheatInsane": Skill(0.0, 1.0),
 }
 STYLE_OF_BUILD = {"Rush": "rush", "Timing": "timing", "Power": "defensive", "Macro": "greedy", "Air": "air"}
 

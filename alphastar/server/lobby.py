@@ -2,6 +2,8 @@
 
 import secrets
 
+import pydantic
+
 from alphastar.game.engine import Computer, GameSetup
 from alphastar.sc2.ids import Message
 from alphastar.sc2.protocol import messages
@@ -21,6 +23,15 @@ class Player(Settings):
     name: str = ""
     race_requested: str = DEFAULT_RACE
     computer: Computer | None = None
+
+    @pydantic.model_validator(mode="after")
+    def _has_the_protocols_names(self) -> "Player":
+        """A replay's file may hold anything. Each lookup raises ValueError for an unknown name."""
+        common.Race.Value(self.race_requested)
+        if self.computer:
+            api.Difficulty.Value(self.computer.difficulty)
+            api.AIBuild.Value(self.computer.build)
+        return self
 
     @property
     def race(self) -> str:

@@ -13,7 +13,7 @@ from alphastar.game.statistic import note_progress
 from alphastar.game.vocabulary import FUNCTIONS
 from alphastar.server.computer import ComputerPlayer
 from alphastar.server.lobby import Lobby
-from alphastar.server.sites import Site, has_failed, ordered_sites
+from alphastar.server.sites import SiteWatch
 from alphastar.sim.engine import Sim
 from alphastar.sim.stepping import TRACK_LOOPS
 from alphastar.training.recording import DecisionLog, log_decisions
@@ -56,7 +56,6 @@ class Match:
         self.score: float | None = None
         """For the first side, once the game is over."""
         self._events: list[Deed | Mishap] = []
-        self._sites: set[Site] = set()
         self._computers: list[ComputerPlayer] = []
         self._scheduled: defaultdict[int, list[tuple[int, np.ndarray]]] = defaultdict(list)
         self.sim.start(0, lobby.setup, record=True)
@@ -122,22 +121,16 @@ class Match:
                     self._events.append(
                         Mishap(side, int(command["tags"][0]), int(command["function"]), result)
                     )
-            self._sites = ordered_sites(self.game)
             zeros = np.zeros(len(commands), np.int64)
             log_decisions({0: self.log}, zeros + side, zeros + loop, commands, zeros, Decisions(commands))
 
     def _run(self) -> None:
+        sites = SiteWatch(self.game)
         _, ended = self.sim.run()
-        note_progress(self.sim.observations, _BOTH_SIDES, self.seats)
-        if self._sites:
-            self._check_sites()
-        if len(ended):
-            self.score = float(self.sim.scores(ended)[0])
-
-    def _check_sites(self) -> None:
-        before, self._sites = self._sites, ordered_sites(self.game)
         self._events += [
             Mishap(site.side, site.worker, site.function, Result.CANT_BUILD_LOCATION_INVALID)
-            for site in sorted(before - self._sites)
-            if has_failed(self.game, site)
+            for site in sites.failures()
         ]
+        note_progress(self.sim.observations, _BOTH_SIDES, self.seats)
+        if len(ended):
+            self.score = float(self.sim.scores(ended)[0])

@@ -42,7 +42,7 @@ def write_minimap(
         **_owner_planes(units, side, xs, ys),
         "camera": np.outer(np.abs(ys - camera.y) < setup.width / 2, np.abs(xs - camera.x) < setup.width / 2),
         "selected": np.zeros_like(on_map),
-        "alerts": np.zeros_like(on_map),
+        "alerts": np.zeros_like(on_map, np.uint8),
     }
     for name, plane in planes.items():
         grids.write_image(getattr(layers, name), plane)

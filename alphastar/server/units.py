@@ -1,10 +1,10 @@
 """An Observation's units as raw `Unit` messages, with the fields that the real game sets for each kind."""
 
-from collections import namedtuple
-from typing import Any, TypeAlias
+from types import SimpleNamespace
+from typing import TypeAlias
 
 from alphastar.game.jit import Record
-from alphastar.game.observation import UNIT, Alliance, Display
+from alphastar.game.observation import Alliance, Display
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import BUFFS, UNITS
 from alphastar.sc2.ids import Message
@@ -18,13 +18,13 @@ _RADII, _KINDS = UNIT_RULES["radius"].tolist(), UNIT_RULES["kind"].tolist()
 _IS_ARMED = (UNIT_RULES["ground"]["attacks"] + UNIT_RULES["air"]["attacks"] > 0).tolist()
 _FLYING_HEIGHT = 3.75
 
-Unit: TypeAlias = Any
-"""A UNIT as a named tuple, whose fields Python reads much faster than a record's."""
-_as_unit = namedtuple("_as_unit", UNIT.names)._make  # type: ignore[misc]
+Unit: TypeAlias = SimpleNamespace
+"""A UNIT as a plain object, whose fields Python reads much faster than a record's."""
 
 
 def listed_units(observation: Record) -> list[Unit]:
-    return list(map(_as_unit, observation["units"][: observation["unit_count"]].tolist()))
+    units = observation["units"][: observation["unit_count"]]
+    return [Unit(**dict(zip(units.dtype.names, row, strict=True))) for row in units.tolist()]
 
 
 def owner_id(alliance: int, side: int) -> int:

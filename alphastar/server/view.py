@@ -61,6 +61,8 @@ class View:
             action.game_loop = deed.loop
             if action.action_raw.HasField("unit_command"):
                 action.action_raw.unit_command.ability_id = ability
+                if not command["queued"]:
+                    action.action_raw.unit_command.ClearField("queue_command")
             reply.actions.append(action)
 
     def _write_state(self, message: Message) -> None:

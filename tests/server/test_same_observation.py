@@ -1,0 +1,81 @@
+"""A game between two teachers, played on the engine and, command for command, through the sockets."""
+
+import numpy as np
+import pytest
+
+from alphastar.game.action import Result
+from alphastar.game.controller import SEAT
+from alphastar.game.engine import Computer, GameSetup
+from alphastar.game.observation import CHANGING_PLANES, OBSERVATION, UNIT
+from alphastar.sc2.actions import to_messages
+from alphastar.sc2.ids import Ids
+from alphastar.sc2.observations import Observer
+from alphastar.server.computer import ComputerPlayer
+from alphastar.sim.engine import Sim
+from tests.server.clients import api, start_duel, together
+
+SIDES, STRIDE = np.arange(2), 22
+
+
+def assert_same(served, direct):
+    for name in ("loop", "unit_count", "effect_count", "player", *CHANGING_PLANES):
+        assert np.array_equal(served[name], direct[name]), name
+    for name in UNIT.names:
+        ours, theirs = (one["units"][name][: one["unit_count"]] for one in (served, direct))
+        assert np.array_equal(ours, theirs), (int(direct["loop"]), name)
+
+
+def assert_same_map(served, direct):
+    for name in set(direct.dtype.names) - {"bases"}:
+        assert np.array_equal(served[name], direct[name]), name
+    # The protocol does not list base sites, so the client finds them, in an order of its own.
+    assert sorted(served["bases"].tolist()) == sorted(direct["bases"].tolist())
+
+
+def advance(sim, loops):
+    sim.sleep(SIDES, np.full(2, loops))
+    return len(sim.run()[1]) > 0
+
+
+@pytest.mark.parametrize(
+    ("seed", "builds"),
+    [
+        (1, ("Timing", "Air")),
+        pytest.param(2, ("Macro", "Power"), marks=pytest.mark.slow),
+        pytest.param(3, ("Rush", "Macro"), marks=pytest.mark.slow),
+    ],
+)
+def test_the_same_game_gives_the_same_observations(controllers, seed, builds):
+    start_duel(*controllers, seed=seed)
+    sim, served, seats = Sim(1), np.zeros(2, OBSERVATION), np.zeros(2, SEAT)
+    sim.start(0, GameSetup(seed, "small", 2**19))
+    sim.run()
+    rng = np.random.default_rng(seed)
+    bots = [
+        ComputerPlayer(Computer("CheatVision", build), side, seats, rng) for side, build in enumerate(builds)
+    ]
+    observers = [
+        Observer(one.game_info(), Ids(one.data_raw()), served[side]) for side, one in enumerate(controllers)
+    ]
+    is_over = False
+    while True:
+        for side, controller in enumerate(controllers):
+            observers[side].read(controller.observe().observation)
+            assert_same(served[side], sim.observations[side])
+        if is_over or served["loop"][0] > 15_000:
+            break
+        accepted = []
+        for bot, controller in zip(bots, controllers, strict=True):
+            commands = bot.decide(sim.observations)
+            if list(controller.actions(api.RequestAction(actions=to_messages(commands[0]))).result) == [
+                Result.SUCCESS
+            ]:
+                accepted.append((np.array([bot.side]), commands))
+        together(lambda: controllers[0].step(STRIDE), lambda: controllers[1].step(STRIDE))
+        is_over = advance(sim, 1)  # The latency of a two-agent game.
+        for sides, commands in accepted:
+            sim.issue(sides, commands)
+        is_over = is_over or advance(sim, STRIDE - 1)
+    assert served["loop"][0] > 3000
+    for side in SIDES:
+        assert_same_map(served[side]["map"], sim.observations[side]["map"])
