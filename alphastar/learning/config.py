@@ -33,7 +33,15 @@ class ReinforcementConfig(Settings):
     critic_warm_up_frames: NonNegativeInt = 50_000
     """The policy stays frozen for so long at the start of the league."""
     adam_betas: tuple[Share, Share] = (0.0, 0.99)
+    final_learning_rate_share: Share = 1.0
+    """The policy's rate falls in a straight line to this share of itself, as the league runs out."""
+    temperature: PositiveFloat = 1.0
+    """Of the policy while it trains. Above 1 it explores more."""
     td_lambda: Share = 0.8
+    vtrace_lambda: Share = 1.0
+    """Below 1, advantages lean more on the critic and less on luck."""
+    arguments_weight: NonNegativeFloat = 1.0
+    """Of the policy gradient through every head but function and delay."""
     upgo_weight: NonNegativeFloat = 1.0
     entropy_weight: NonNegativeFloat = 1e-4
     teacher_kl_weight: NonNegativeFloat = 2e-3

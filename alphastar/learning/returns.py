@@ -46,14 +46,15 @@ def vtrace_advantages(
     rewards: Float[Tensor, "T *B"],
     discounts: Float[Tensor, "T *B"],
     rhos: Float[Tensor, "T *B"],
+    trace_lambda: float = 1.0,
 ) -> Float[Tensor, "T *B"]:
     """rho_t (r_t + g_t v_{t+1} - V_t), for ratios already clipped at 1 (Espeholt et al. 2018).
 
-    With c = rho this equals v_t - V_t, which gives the recursion below.
+    With c = rho this equals v_t - V_t, which gives the recursion below. `trace_lambda` shortens the trace.
     """
     _check(values, rewards, discounts, rhos)
     errors = rewards + discounts * values[1:] - values[:-1]
     advantages = [torch.zeros_like(errors[0] * rhos[0])]
     for t in reversed(range(len(rewards))):
-        advantages.append(rhos[t] * (errors[t] + discounts[t] * advantages[-1]))
+        advantages.append(rhos[t] * (errors[t] + trace_lambda * discounts[t] * advantages[-1]))
     return torch.stack(advantages[:0:-1])
