@@ -26,5 +26,5 @@ check: .venv/installed
 # python-sc2 overwrites s2clientprotocol's files, so the tests run it from an environment of its own.
 .venv-sc2/installed: Makefile
 	$(PYTHON) -m venv .venv-sc2
-	.venv-sc2/bin/pip install --quiet burnysc2
+	.venv-sc2/bin/pip install --quiet 'burnysc2==7.3.*'
 	touch $@

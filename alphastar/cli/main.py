@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from alphastar.cli import bench, league_commands, match, replay_commands, train
+from alphastar.cli import bench, doctor, league_commands, match, replay_commands, serve, train
 from alphastar.errors import UsageError
 from alphastar.runtime import keep_freed_memory
 from league.errors import LeagueError
@@ -16,7 +16,15 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (train.train, train.imitate, match.match, match.players, bench.bench):
+for command in (
+    train.train,
+    train.imitate,
+    match.match,
+    match.players,
+    serve.serve,
+    doctor.doctor,
+    bench.bench,
+):
     app.command()(command)
 app.add_typer(league_commands.app, name="league")
 app.add_typer(replay_commands.app, name="replays")

@@ -84,7 +84,7 @@ def reinforcement_loss(
 
     weights = tensor(batch.rewards_on * [1, config.build_order_weight, *[config.cumulative_weight] * 2])
     vtrace = vtrace_advantages(
-        baselines[..., None], rewards[..., None], discounts[..., None], rhos[:, :, None]
+        baselines[..., None], rewards[..., None], discounts[..., None], rhos[:, :, None], config.vtrace_lambda
     )
     vtrace = (vtrace * weights[..., None]).sum(2)
     win_values = baselines[..., :1].detach()
@@ -97,7 +97,8 @@ def reinforcement_loss(
     opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:].any(1, keepdims=True)))
     head_kl, entropy = mean(kl), mean(on_grid(normalised_entropy(draws, frames))[:-1])
     policy_loss = (
-        -mean((vtrace + config.upgo_weight * upgo) * log_probs).sum()
+        -mean((vtrace + config.upgo_weight * upgo) * log_probs)
+        @ tensor(np.array([1, 1, config.arguments_weight]))
         + config.teacher_kl_weight * head_kl.sum()
         + config.opening_kl_weight * opening_kl.sum()
         - config.entropy_weight * entropy.sum()

@@ -113,8 +113,9 @@ class Coordinator:
         )
 
     def _update_on(self, worker: Worker) -> Work | None:
+        progress = min(self._trainees[MAIN].frames / self._config.league.frames, 1)
         for trainee in self._trainees.values():
-            if trainee.worker is worker and (future := trainee.start_update()):
+            if trainee.worker is worker and (future := trainee.start_update(progress)):
                 return future, partial(self._take_update, trainee)
         return None
 

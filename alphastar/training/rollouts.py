@@ -107,7 +107,9 @@ class RolloutWorker:
 
     def _new_actor(self, agent: Agent, learner: str | None) -> Actor:
         on_step = partial(self._note, learner) if learner else None
-        return Actor(agent, self._arena.engine, training_seed(self._rng), on_step=on_step)
+        return Actor(
+            agent, self._arena.engine, training_seed(self._rng), self._config.temperature, on_step=on_step
+        )
 
     def _opponent(self, booking: Booking) -> Actor | Player:
         if not isinstance(booking.fixed, Agent):

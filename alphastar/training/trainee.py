@@ -40,7 +40,7 @@ class Trainee:
     def is_behind(self) -> bool:
         return len(self.backlog) >= _BACKLOG_BATCHES * self._batch_size
 
-    def start_update(self) -> Future | None:
+    def start_update(self, progress: float) -> Future | None:
         """On the oldest unrolls, no two of one trajectory. None until a batch's worth are waiting."""
         if len(self.backlog) < self._batch_size:
             return None
@@ -49,7 +49,7 @@ class Trainee:
             if len(batch) < self._batch_size:
                 batch.setdefault(int(unroll.trajectories[0]), unroll)
         self.backlog = [unroll for unroll in self.backlog if unroll not in batch.values()]
-        return self.worker("call", self.name, "update", list(batch.values()))
+        return self.worker("call", self.name, "update", list(batch.values()), progress)
 
     def save(self) -> None:
         checkpoint = self.worker("call", self.name, "checkpoint").result()
