@@ -82,6 +82,8 @@ def _summarise(archive: mpyq.MPQArchive, header: dict[int, Any]) -> ReplaySummar
         game_loops=int(header[3]),
         players=tuple(players),
         lacks=tuple(lacks),
+        base_build=int(header[1][5]),
+        data_version=metadata.get("DataVersion"),
     )
 
 

@@ -52,3 +52,6 @@ class ReplaySummary:
     game_loops: int
     players: tuple[PlayerSummary, ...]
     lacks: tuple[str, ...] = ()
+    base_build: int | None = None
+    """Of a real replay: the game binary that can play it. `data_version` picks that binary's rules."""
+    data_version: str | None = None

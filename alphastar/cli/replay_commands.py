@@ -3,7 +3,7 @@
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -12,6 +12,7 @@ from alphastar.errors import UsageError
 from replays.errors import ReplayError
 
 if TYPE_CHECKING:
+    from alphastar.training.decoding import DecodingReport
     from replays.summary import ReplaySummary
 
 app = typer.Typer(help="Read replays, ours or the real game's.", no_args_is_help=True)
@@ -74,18 +75,56 @@ def info(
     raise typer.Exit(len(texts) < len(entries))
 
 
+def _report_json(report: "DecodingReport") -> dict[str, Any]:
+    return {
+        "games": report.games,
+        "files": len(report.paths),
+        "new_frames": report.new_frames,
+        "skipped": report.skipped,
+        "skipped_files": [
+            {"file": str(one.replay), "reason": one.reason, "detail": one.detail}
+            for one in report.passed_over
+        ],
+    }
+
+
+def _report_text(report: "DecodingReport", out: Path) -> list[str]:
+    lines = [f"Kept {report.games} games, as {len(report.paths)} files in {out}."]
+    if report.kept:
+        lines.append(f"Decoded {report.new_frames:,} new frames.")
+    examples = {one.reason: one for one in reversed(report.passed_over)}
+    for reason, count in report.skipped.items():
+        lines.append(f"Skipped {count}: {reason}. {examples[reason].detail or examples[reason].replay}")
+    return lines
+
+
 @app.command()
 def decode(
-    folder: Annotated[Path, typer.Argument(help="A folder of our replays.")],
-    out: Annotated[Path, typer.Option(help="The dataset's folder.")],
+    folder: Annotated[Path, typer.Argument(help="A folder of replays, ours or .SC2Replay files.")],
+    out: Annotated[Path, typer.Option(help="The dataset's folder. Run again to resume.")],
+    race: Annotated[str | None, typer.Option(help="Of a .SC2Replay, keep only sides of this race.")] = None,
+    min_mmr: Annotated[int, typer.Option(min=0, help="Keep only sides known to be rated this high.")] = 0,
+    result: Annotated[
+        str | None, typer.Option(help="Keep only sides with this result: win, loss, tie.")
+    ] = None,
+    workers: Annotated[int, typer.Option(min=0, help="Engines at once. 0 is one for each core.")] = 0,
     as_json: AsJson = False,
 ) -> None:
-    """Turn our replays into imitation data: exact observations and actions."""
-    from alphastar.training.decoding import decode_folder
+    """Turn replays into imitation data. A .SC2Replay needs the build of the game that it was played on."""
+    from alphastar.training.decoding import decode_own_replays
+    from alphastar.training.human_replays import SideFilter, decode_real_replays
+    from alphastar.training.progress import Reporter
+    from replays import sc2replay
 
-    report = decode_folder(folder, out)
-    for reason in report.skipped:
-        print(f"Skipped: {reason}", file=sys.stderr)
-    if not report.games:
-        raise UsageError(f"No replay in {folder} could be decoded.")
-    emit(as_json, asdict(report), f"{report.games} games, {report.frames:,} frames, are in {out}.")
+    wanted, paths = SideFilter.parse(race, min_mmr, result), _expand([folder])
+    if not folder.exists():
+        raise UsageError(f"{folder} does not exist. Give a folder of replays, or one replay.")
+    real = [path for path in paths if path.suffix.lower() == sc2replay.SUFFIX.lower()]
+    report = decode_own_replays(sorted(set(paths) - set(real)), folder, out, workers)
+    report += decode_real_replays(real, folder, out, wanted, workers=workers, reporter=Reporter())
+    emit(as_json, _report_json(report), *_report_text(report, out))
+    if not report.kept:
+        raise UsageError(
+            f"No replay in {folder} could be decoded. With no engine, `alphastar train --replays` can still "
+            "take the build orders of .SC2Replay files."
+        )

@@ -1,10 +1,16 @@
-"""Imitation data: one file a game, holding exact observations and the actions taken on them."""
+"""Imitation data: one file a game, holding exact observations and the actions taken on them.
 
+Nearly all of a game's bytes are its scenes: the units, effects and planes of each step. A small game keeps
+them as plain arrays. A large one keeps them compressed in blocks, in memory as on disk.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
 import numpy as np
-from jaxtyping import Int
+import zstandard
+from jaxtyping import Int, UInt8
 
 from alphastar.errors import UsageError
 from alphastar.game import bitmap
@@ -13,16 +19,20 @@ from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.observation import CHANGING_PLANES, EFFECT, MAP, MAX_EFFECTS, MAX_UNITS, PLAYER, UNIT
 from alphastar.game.statistic import STATISTIC
 from alphastar.game.vocabulary import VOCABULARY_HASH
+from alphastar.model.features import join_records
 from replays.archive import read_archive, write_archive
 
 SUFFIX = ".asdata"
 KIND = "dataset"
 VERSION = 1
 
+BLOCK_STEPS = 32
+MOST_PLAIN_BYTES = 16 << 20
+
 STEP = np.dtype(
     [
         ("loop", "i4"),
-        ("first_unit", "i4"),
+        ("first_unit", "i4"),  # In the game's scenes if they are plain, else in its block's.
         ("unit_count", "i4"),
         ("first_effect", "i4"),
         ("effect_count", "i4"),
@@ -40,76 +50,179 @@ _RECORDS = {
     "maps": MAP,
     "goals": STATISTIC,
 }
+_DAMAGED = "is damaged: its arrays do not fit together. Decode its replay again."
+
+
+def _plane_shape(maps: np.ndarray) -> tuple[int, int, int]:
+    return len(CHANGING_PLANES), int(maps["height"].max()), -(-int(maps["width"].max()) // 64)
+
+
+@dataclass(frozen=True, eq=False)
+class PlainScenes:
+    units: np.ndarray
+    effects: np.ndarray
+    planes: Int[np.ndarray, "T planes H words"]
+
+    @classmethod
+    def join(cls, parts: Sequence["PlainScenes"]) -> "PlainScenes":
+        return cls(
+            join_records([part.units for part in parts]),
+            join_records([part.effects for part in parts]),
+            np.concatenate([part.planes for part in parts]),
+        )
+
+    def fits(self, steps: np.ndarray) -> bool:
+        return bool(
+            len(steps) == len(self.planes)
+            and (steps["first_unit"] + steps["unit_count"] <= len(self.units)).all()
+            and (steps["first_effect"] + steps["effect_count"] <= len(self.effects)).all()
+        )
+
+    def restore(self, game: "Demonstration", chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:
+        rows = np.arange(len(chosen))
+        _restore(game.steps, self.units, self.effects, self.planes, game.maps, chosen, rows, observations)
+
+    def pack(self) -> bytes:
+        # The widest records first, so that each array is aligned where it is unpacked.
+        content = b"".join(array.tobytes() for array in (self.planes, self.units, self.effects))
+        return zstandard.ZstdCompressor().compress(content)
+
+    @classmethod
+    def unpack(cls, packed: UInt8[np.ndarray, " L"], steps: np.ndarray, maps: np.ndarray) -> "PlainScenes":
+        """Raises ValueError if the bytes are not the scenes of these steps."""
+        shape = len(steps), *_plane_shape(maps)
+        ends = np.cumsum(
+            [
+                np.prod(shape) * np.dtype(np.int64).itemsize,
+                steps["unit_count"].sum() * UNIT.itemsize,
+                steps["effect_count"].sum() * EFFECT.itemsize,
+            ]
+        )
+        content = np.empty(ends[-1], np.uint8)
+        filled = zstandard.ZstdDecompressor().stream_reader(packed.data).readinto(content.data)
+        planes, units, effects = np.split(content, ends[:-1])
+        scenes = cls(units.view(UNIT), effects.view(EFFECT), planes.view(np.int64).reshape(shape))
+        if filled != len(content) or not scenes.fits(steps):
+            raise ValueError("the block does not fit its steps")
+        return scenes
+
+
+@dataclass(frozen=True, eq=False)
+class PackedScenes:
+    """A zstd frame for each BLOCK_STEPS steps, end to end. No block stays expanded between reads."""
+
+    blocks: UInt8[np.ndarray, " L"]
+    block_starts: Int[np.ndarray, " K+1"]
+
+    def fits(self, steps: np.ndarray) -> bool:
+        return len(self.block_starts) == -(-len(steps) // BLOCK_STEPS) + 1
+
+    def restore(self, game: "Demonstration", chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:
+        blocks, places = np.divmod(chosen, BLOCK_STEPS)
+        for block in np.unique(blocks).tolist():
+            steps, rows = game.steps[block * BLOCK_STEPS :][:BLOCK_STEPS], np.flatnonzero(blocks == block)
+            packed = self.blocks[self.block_starts[block] : self.block_starts[block + 1]]
+            try:
+                scenes = PlainScenes.unpack(packed, steps, game.maps)
+            except (ValueError, zstandard.ZstdError) as error:
+                raise UsageError(f"A dataset file {_DAMAGED}") from error
+            _restore(
+                steps,
+                scenes.units,
+                scenes.effects,
+                scenes.planes,
+                game.maps,
+                places[rows],
+                rows,
+                observations,
+            )
 
 
 @dataclass(frozen=True, eq=False)
 class Demonstration:
-    """Both sides' decisions in one game, in order of time."""
+    """The decisions of one game in order of time: both sides', or one side's."""
 
     steps: np.ndarray
     actions: np.ndarray
-    units: np.ndarray
-    effects: np.ndarray
-    planes: Int[np.ndarray, "T planes H words"]
     maps: np.ndarray
     goals: np.ndarray
     scores: np.ndarray
+    scenes: PlainScenes | PackedScenes
 
     def save(self, path: Path, engine: str, rules_hash: str) -> None:
         header = {"engine": engine, "rules_hash": rules_hash, "vocabulary": VOCABULARY_HASH}
-        write_archive(path, KIND, VERSION, header, vars(self), level=1)
+        arrays = {name: array for name, array in vars(self).items() if name != "scenes"}
+        write_archive(path, KIND, VERSION, header, arrays | vars(self.scenes), level=1)
 
     @classmethod
     def load(cls, path: Path) -> "Demonstration":
         header, arrays = read_archive(path, KIND, VERSION)
         if header.get("vocabulary") != VOCABULARY_HASH:
             raise UsageError(f"{path} was written by a newer alphastar. Upgrade to read it.")
-        damaged = UsageError(f"{path} is damaged: its arrays do not fit together. Decode its replay again.")
-        if arrays.keys() != {field.name for field in fields(cls)}:
-            raise damaged
-        for name, dtype in _RECORDS.items():
-            if arrays[name].dtype != dtype:
+        damaged = UsageError(f"{path} {_DAMAGED}")
+        for name in arrays.keys() & _RECORDS:
+            if arrays[name].dtype != _RECORDS[name]:
                 raise damaged
-            arrays[name] = arrays[name].view(
-                dtype
-            )  # The file does not say that it is aligned, and Numba asks.
-        game, steps = cls(**arrays), arrays["steps"]
-        if not (
-            len(steps) == len(game.actions) == len(game.planes)
-            and (steps["first_unit"] + steps["unit_count"] <= len(game.units)).all()
-            and (steps["first_effect"] + steps["effect_count"] <= len(game.effects)).all()
-        ):
+            # The file does not say that it is aligned, and Numba asks.
+            arrays[name] = arrays[name].view(_RECORDS[name])
+        kind = PackedScenes if "blocks" in arrays else PlainScenes
+        try:
+            scenes = kind(*(arrays.pop(field.name) for field in fields(kind)))
+            game = cls(**arrays, scenes=scenes)
+        except (KeyError, TypeError) as error:
+            raise damaged from error
+        if len(game.steps) != len(game.actions) or not scenes.fits(game.steps):
             raise damaged
         return game
 
     def restore(self, chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:
         """Write the chosen steps into the first OBSERVATION records."""
-        _restore(self.steps, self.units, self.effects, self.planes, self.maps, chosen, observations)
+        self.scenes.restore(self, chosen, observations)
 
 
 class DemonstrationWriter:
+    """Takes a game's observations in order. The caller fills in `actions` and `steps["strayed"]`."""
+
     def __init__(self, step_count: int, maps: np.ndarray) -> None:
-        height, words = int(maps["height"][0]), -(-int(maps["width"][0]) // 64)
         self.steps, self.actions = np.zeros(step_count, STEP), np.zeros(step_count, ACTION)
-        self._units, self._effects = (
-            np.empty(step_count * MAX_UNITS, UNIT),
-            np.empty(step_count * MAX_EFFECTS, EFFECT),
-        )
-        self._planes = np.zeros((step_count, len(CHANGING_PLANES), height, words), np.int64)
         self._maps = maps.copy()
+        self._units = np.zeros(BLOCK_STEPS * MAX_UNITS, UNIT)
+        self._effects = np.zeros(BLOCK_STEPS * MAX_EFFECTS, EFFECT)
+        self._planes = np.zeros((BLOCK_STEPS, *_plane_shape(maps)), np.int64)
+        self._plain: list[PlainScenes] = []
+        self._packed: list[bytes] = []
+        self._scene_bytes = 0
 
     def add(self, index: int, observations: np.ndarray, side: int) -> None:
-        """Keep a side's observation as step `index`. Steps are added in order."""
-        _keep(observations, side, index, self.steps, self._units, self._effects, self._planes)
+        """Keep a side's observation as step `index`. Every step is added, in order."""
+        place = index % BLOCK_STEPS
+        steps = self.steps[index - place : index + 1]
+        _keep(observations, side, place, steps, self._units, self._effects, self._planes)
+        if place == BLOCK_STEPS - 1 or index == len(self.steps) - 1:
+            self._close_block(steps)
+
+    def _close_block(self, steps: np.ndarray) -> None:
+        units, effects = (
+            self._units[: steps["unit_count"].sum()],
+            self._effects[: steps["effect_count"].sum()],
+        )
+        planes = self._planes[: len(steps)]
+        self._plain.append(PlainScenes.join([PlainScenes(units, effects, planes)]))  # As a fast copy.
+        self._scene_bytes += units.nbytes + effects.nbytes + planes.nbytes
+        if self._scene_bytes > MOST_PLAIN_BYTES:
+            self._packed += [scenes.pack() for scenes in self._plain]
+            self._plain.clear()
 
     def finish(self, goals: np.ndarray, scores: np.ndarray) -> Demonstration:
-        units, effects = (
-            self._units[: self.steps["unit_count"].sum()],
-            self._effects[: self.steps["effect_count"].sum()],
-        )
-        return Demonstration(
-            self.steps, self.actions, units, effects, self._planes, self._maps, goals, scores
-        )
+        return Demonstration(self.steps, self.actions, self._maps, goals, scores, self._scenes())
+
+    def _scenes(self) -> PlainScenes | PackedScenes:
+        if self._packed:
+            starts = np.cumsum([0, *map(len, self._packed)])
+            return PackedScenes(np.frombuffer(b"".join(self._packed), np.uint8), starts)
+        for first, count in (("first_unit", "unit_count"), ("first_effect", "effect_count")):
+            self.steps[first] = self.steps[count].cumsum() - self.steps[count]
+        return PlainScenes.join(self._plain)
 
 
 @kernel
@@ -167,10 +280,11 @@ def _restore(
     planes: np.ndarray,
     maps: np.ndarray,
     chosen: Int[np.ndarray, " B"],
+    rows: Int[np.ndarray, " B"],
     observations: np.ndarray,
 ) -> None:
-    for row, index in enumerate(chosen):
-        observation, step = observations[row], steps[index]
+    for number, index in enumerate(chosen):
+        observation, step = observations[rows[number]], steps[index]
         observation.loop, observation.player = step.loop, step.player
         observation.unit_count, observation.effect_count = step.unit_count, step.effect_count
         _copy_records(units[step.first_unit :], observation.units, step.unit_count)

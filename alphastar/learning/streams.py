@@ -71,13 +71,17 @@ class WindowReader:
         own, other = np.flatnonzero(game.steps["side"] == side), np.flatnonzero(game.steps["side"] != side)
         actions, is_label = game.actions.take(own), ~game.steps["strayed"][own]
         returns = np.full(len(own), 2 * game.scores[side] - 1, np.float32)
-        seats = np.zeros(len(own), SEAT)
+        last_functions, last_delays = (np.append(0, actions[name])[:-1] for name in ("function", "delay"))
+        seats = np.zeros(self._chunk, SEAT)
         seats["goal"] = goal
-        seats["last_function"][1:], seats["last_delay"][1:] = actions["function"][:-1], actions["delay"][:-1]
         for first in range(0, len(own), self._length):
             offset, window = first % self._chunk, slice(first, first + self._length)
             if offset == 0:
-                features = self._featurise(game, own[first : first + self._chunk], other, seats[first:])
+                chunk = slice(first, first + self._chunk)
+                count = len(own[chunk])
+                seats["last_function"][:count] = last_functions[chunk]
+                seats["last_delay"][:count] = last_delays[chunk]
+                features = self._featurise(game, own[chunk], other, seats)
             length = len(own[window])
             yield Windows(
                 features.span(offset, offset + length),
@@ -99,6 +103,8 @@ def endless_batches(
         while True:
             for index in rng.permutation(2 * len(paths)).tolist():
                 game, side = Demonstration.load(paths[index // 2]), index % 2
+                if side not in game.steps["side"]:
+                    continue
                 goal = game.goals[side].copy()
                 if rng.random() >= config.keep_build_order:
                     goal["order"] = 0
@@ -108,7 +114,7 @@ def endless_batches(
 
     def stream(sides: Iterator[Iterator[Windows]]) -> Iterator[Windows]:
         # The first game is cut short, so that the streams are not all at the same stage of play.
-        yield from islice(next(sides), rng.integers(1, _STAGGER_FRAMES // config.sequence_length + 2))
+        yield from islice(next(sides), int(rng.integers(1, _STAGGER_FRAMES // config.sequence_length + 2)))
         for windows in sides:
             yield from windows
 

@@ -1,6 +1,8 @@
 """Imitation data from our replays: the game is played again from its commands, and each decision is kept."""
 
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +17,71 @@ from alphastar.sim.engine import Sim
 from alphastar.training.config import WorkersConfig
 from alphastar.training.crew import hire
 from alphastar.training.recording import recorded_commands
-from replays import format as replay_format
 from replays.errors import ReplayError
 from replays.format import Replay, read_replay
-from replays.info import find_replays
+
+UNREADABLE = "damaged, or not a replay"
+
+
+@dataclass(frozen=True, order=True)
+class Kept:
+    replay: Path
+    path: Path
+    new_frames: int
+    """0 if an earlier run made the file."""
+
+
+@dataclass(frozen=True, order=True)
+class Skipped:
+    replay: Path
+    reason: str
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class DecodingReport:
+    """`kept` has an entry for each dataset file, and `passed_over` one for each replay that gave none."""
+
+    kept: tuple[Kept, ...]
+    passed_over: tuple[Skipped, ...]
+
+    @classmethod
+    def of(cls, outcomes: Iterable[Kept | Skipped]) -> "DecodingReport":
+        """A replay that was skipped several times, once for each side, counts under the first reason."""
+        outcomes = list(outcomes)
+        kept = sorted(outcome for outcome in outcomes if isinstance(outcome, Kept))
+        used = {outcome.replay for outcome in kept}
+        skips = {one.replay: one for one in reversed(outcomes) if isinstance(one, Skipped)}
+        return cls(tuple(kept), tuple(sorted(one for one in skips.values() if one.replay not in used)))
+
+    def __add__(self, other: "DecodingReport") -> "DecodingReport":
+        return self.of([*self.kept, *self.passed_over, *other.kept, *other.passed_over])
+
+    @property
+    def paths(self) -> list[Path]:
+        return [outcome.path for outcome in self.kept]
+
+    @property
+    def games(self) -> int:
+        return len({outcome.replay for outcome in self.kept})
+
+    @property
+    def new_frames(self) -> int:
+        return sum(outcome.new_frames for outcome in self.kept)
+
+    @property
+    def skipped(self) -> dict[str, int]:
+        """How many replays, by reason, the commonest first."""
+        return dict(Counter(outcome.reason for outcome in self.passed_over).most_common())
+
+
+def place_under(folder: Path, replay: Path) -> Path:
+    """`folder` may be the replay itself."""
+    return replay.relative_to(folder) if folder.is_dir() else Path(replay.name)
+
+
+class OtherRules(UsageError):
+    """The replay is from another engine, or another version of this one."""
 
 
 class _Setup(pydantic.BaseModel):
@@ -30,7 +93,7 @@ def demonstration_of(replay: Replay, name: str) -> Demonstration:
     """Raises UsageError if the game was played under other rules, or does not come out as recorded."""
     engine = Sim(1)
     if (replay.engine, replay.rules_hash) != (engine.name, engine.rules_hash):
-        raise UsageError(
+        raise OtherRules(
             f"{name} was played under other rules ({replay.engine} {replay.rules_hash}, not {engine.name} "
             f"{engine.rules_hash}). It can be watched, but not decoded."
         )
@@ -43,6 +106,8 @@ def demonstration_of(replay: Replay, name: str) -> Demonstration:
     engine.start(0, setup.game)
     observations, decisions = engine.observations, replay.decisions
     sides, delays = decisions["side"].astype(np.int64), decisions["delay"].astype(np.int64)
+    if not len(decisions):
+        raise diverged
     writer = DemonstrationWriter(len(decisions), observations["map"])
     due: set[int] = set()
     for index, side in enumerate(sides.tolist()):
@@ -75,33 +140,19 @@ def decode_replay(source: Path, destination: Path) -> int:
     return len(replay.decisions)
 
 
-@dataclass
-class DecodingReport:
-    games: int = 0
-    frames: int = 0
-    skipped: list[str] = field(default_factory=list)
+def decode_own_replays(paths: Sequence[Path], folder: Path, out: Path, workers: int = 0) -> DecodingReport:
+    """Decode replays of ours under `folder` to the same places under `out`. Files already there are kept."""
 
-
-def decode_folder(folder: Path, out: Path) -> DecodingReport:
-    """Decode every replay of ours under `folder` to the same place under `out`."""
-
-    def attempt(path: Path) -> int | str:
-        place = path.relative_to(folder) if folder.is_dir() else path.name
+    def attempt(path: Path) -> Kept | Skipped:
+        destination = (out / place_under(folder, path)).with_suffix(SUFFIX)
         try:
-            return decode_replay(path, (out / place).with_suffix(SUFFIX))
-        except (UsageError, ReplayError) as error:
-            return str(error)
+            return Kept(path, destination, 0 if destination.is_file() else decode_replay(path, destination))
+        except OtherRules as error:
+            return Skipped(path, "played under other rules", str(error))
+        except UsageError as error:
+            return Skipped(path, "does not play out as recorded", str(error))
+        except ReplayError as error:
+            return Skipped(path, UNREADABLE, str(error))
 
-    paths, report = find_replays(folder, replay_format.SUFFIX), DecodingReport()
-    if not paths:
-        raise UsageError(
-            f"{folder} holds no {replay_format.SUFFIX} files. A .SC2Replay has no observations; "
-            "`alphastar train --replays` takes its build orders."
-        )
-    with hire(WorkersConfig(ray=False)) as crew:
-        for outcome in crew.map(attempt, paths):
-            if isinstance(outcome, str):
-                report.skipped.append(outcome)
-            else:
-                report.games, report.frames = report.games + 1, report.frames + outcome
-    return report
+    with hire(WorkersConfig(ray=False, count=workers)) as crew:
+        return DecodingReport.of(crew.map(attempt, paths))
