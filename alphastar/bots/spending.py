@@ -93,7 +93,10 @@ def _is_ready_for(observation: Record, view: Record, product: int) -> bool:
 
 @kernel
 def spend(observation: Record, view: Record, style: Record, goal: Record, action: Record) -> bool:
-    """Buy the first wish that can be met. Minerals are saved for a wish that lacks nothing else."""
+    """Buy the first wish that can be met.
+
+    Minerals are saved for a wish that lacks nothing else, and gas for the build order's next item.
+    """
     view.wish_count = 0
     if view.situation.enemy_strength > view.situation.army_strength:
         _wish_for_army(view, style)
@@ -103,9 +106,12 @@ def spend(observation: Record, view: Record, style: Record, goal: Record, action
         if unit_type:
             _wish(view, int64(_first_missing_step(view, unit_type)))
     _wish_for_more(observation, view, style, goal)
-    player = observation.player
+    player, spare_gas = observation.player, int64(observation.player.vespene)
     for product in view.wishes[: view.wish_count]:
-        if not _is_ready_for(observation, view, product) or player.vespene < PRODUCTS[product].gas:
+        if not _is_ready_for(observation, view, product):
+            continue
+        if spare_gas < PRODUCTS[product].gas:
+            spare_gas *= product != view.outstanding[0]
             continue
         if player.minerals < PRODUCTS[product].minerals:
             return False

@@ -27,11 +27,10 @@ def _torch() -> "Finding":
 
 
 def _kernel_cache() -> "Finding":
-    import platformdirs
-
+    from alphastar.game.jit import cache_root
     from alphastar.sc2.doctor import Finding
 
-    folder = platformdirs.user_cache_path("alphastar")
+    folder = cache_root()
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -53,8 +53,10 @@ def round_robin(
     if save_replays is not None:
         save_replays.mkdir(parents=True, exist_ok=True)
         fixtures = saving_replays(fixtures, save_replays)
+    reporter = Reporter()
+    reporter.warn_of_compiling()
     with hire(WorkersConfig(ray=False)) as crew:
-        batches = play(crew, fixtures, venue, Reporter(), "Playing", temperature)
+        batches = play(crew, fixtures, venue, reporter, "Playing", temperature)
         return [result for batch in batches for result in batch], venue.context
 
 

@@ -29,4 +29,4 @@ def find_bases(
         legal = fits[tiles[:, 1], tiles[:, 0]] & (distances >= clearance).all(1)
         if legal.any():
             bases.append(tiles[legal][distances[legal][:, cluster].sum(1).argmin()] + 0.5)
-    return np.array(bases, np.float32).reshape(-1, 2)
+    return np.unique(np.array(bases, np.float32).reshape(-1, 2), axis=0)

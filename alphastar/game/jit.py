@@ -28,6 +28,10 @@ float32 = cast(Callable[[float], float], np.float32)
 _GAME_FOLDER = Path(__file__).parent
 
 
+def cache_root() -> Path:
+    return platformdirs.user_cache_path("alphastar")
+
+
 @cache
 def _cache_folder(package: Path) -> Path:
     """Named after all that a package's kernels can call or freeze: itself and `game`."""
@@ -35,7 +39,12 @@ def _cache_folder(package: Path) -> Path:
     for folder in sorted({_GAME_FOLDER, package}):
         for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.csv")]):
             digest.update(path.read_bytes())
-    return platformdirs.user_cache_path("alphastar") / f"{package.name}-{digest.hexdigest()[:16]}"
+    return cache_root() / f"{package.name}-{digest.hexdigest()[:16]}"
+
+
+def is_compiled(package: str) -> bool:
+    """Whether a package beside `game` has left any kernel on disk."""
+    return any(_cache_folder(_GAME_FOLDER.with_name(package)).glob("*/*.nbi"))
 
 
 def kernel(function: Function) -> Function:

@@ -46,7 +46,7 @@ class Install:
         try:
             with (self.root / "Versions" / f"Base{self.builds[-1]}" / "SC2_x64").open("rb") as binary:
                 return binary.read(len(SERVED_HEADER)) == SERVED_HEADER
-        except OSError:
+        except (OSError, IndexError):
             return False
 
     @property

@@ -5,27 +5,16 @@ import sys
 from pathlib import Path
 
 from alphastar.errors import UsageError
+from alphastar.sc2.install import SERVED_HEADER, Install
 from alphastar.server.map_files import STOCK_MAPS, SUFFIX
 from alphastar.server.version import BASE_BUILD
-from alphastar.sim.roster import RULES_HASH
 from replays.files import write_atomically
 
 BINARY = Path("Versions", f"Base{BASE_BUILD}", "SC2_x64")
 
-_HEADER = b"#!/bin/sh\n# alphastar's built-in engine, on the StarCraft II API.\n"
-
-
-def served_rules_hash(folder: Path) -> str | None:
-    """The rules that a served install plays by, which are this package's. None for any other folder."""
-    try:
-        with (folder / BINARY).open("rb") as binary:
-            return RULES_HASH if binary.read(len(_HEADER)) == _HEADER else None
-    except OSError:
-        return None
-
 
 def _check_free(folder: Path) -> None:
-    if not folder.exists() or served_rules_hash(folder) or (folder.is_dir() and not any(folder.iterdir())):
+    if not folder.exists() or Install(folder).is_served or (folder.is_dir() and not any(folder.iterdir())):
         return
     found = (
         "a StarCraft II install" if (folder / "Versions").is_dir() else "neither empty nor a served install"
@@ -36,7 +25,7 @@ def _check_free(folder: Path) -> None:
 def _launcher() -> bytes:
     # -P keeps the client's working folder off the import path. A client's own -dataDir comes later, and wins.
     command = f'{shlex.quote(sys.executable)} -P -m alphastar.server -dataDir "$(dirname "$0")/../.." "$@"'
-    return _HEADER + f"export OPENBLAS_NUM_THREADS=1\nexec {command}\n".encode()
+    return SERVED_HEADER + f"export OPENBLAS_NUM_THREADS=1\nexec {command}\n".encode()
 
 
 def write_install(folder: Path) -> list[str]:

@@ -43,7 +43,7 @@ def _lay_terrain(game: Record, layout: Layout) -> None:
     game_map["pathable"], game_map["buildable"] = bitmap.pack(layout.pathable), bitmap.pack(layout.buildable)
     game_map["elevation"][:height, :width] = layout.elevation
     game_map["base_count"] = len(layout.bases)
-    game_map["bases"][: len(layout.bases)] = layout.bases
+    game_map["bases"][: len(layout.bases)] = np.unique(layout.bases, axis=0)
     rise = layout.elevation.astype(int) - layout.elevation[layout.pathable].min()
     levels = np.clip(np.round(rise / _ELEVATION_PER_LEVEL), 0, CLIFF_LEVELS - 1)
     game["levels"][: levels.size] = levels.ravel()

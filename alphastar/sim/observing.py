@@ -24,6 +24,7 @@ from alphastar.sim.roster import Verb
 from alphastar.sim.state import NEUTRAL, NOBODY
 from alphastar.sim.vision import build_progress
 
+_RESOURCE_HEALTH = 10_000  # As the real game reports it.
 _BLANK = np.zeros(1, UNIT)
 _CARRY_MINERALS, _CARRY_GAS = (
     BUFFS["CarryMineralFieldMinerals"],
@@ -37,6 +38,7 @@ def _describe_visible(game: Record, body: Record, unit: Record) -> None:
     unit.display, unit.cloak = Display.VISIBLE.value, NOT_CLOAKED
     unit.build_progress, unit.contents = build_progress(body), source_of(game, body).contents
     if body.owner == NEUTRAL:
+        unit.health = unit.health_max = _RESOURCE_HEALTH
         return
     unit.health, unit.health_max = body.health, rule.health
     unit.shields, unit.shields_max = body.shields, rule.shields

@@ -8,7 +8,7 @@ import numpy as np
 from alphastar.game.rules import LOOPS_PER_DATA_SECOND, Stat
 from alphastar.game.vocabulary import FUNCTIONS, UNIT_COUNT, UNITS, UPGRADE_COUNT, UPGRADES
 
-MECHANICS_VERSION = 2
+MECHANICS_VERSION = 3
 """Raise this with any change to the engine's code that changes how a game plays out."""
 
 STARTING_MINERALS = 50

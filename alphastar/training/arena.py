@@ -12,6 +12,7 @@ from alphastar.game.engine import Engine, GameSetup
 from alphastar.game.rate_limit import RateLimit
 from alphastar.game.statistic import Statistic, note_progress
 from alphastar.game.vocabulary import NO_OP
+from alphastar.training.cancellation import check_cancelled
 from alphastar.training.incidents import Incidents
 from alphastar.training.recording import DecisionLog, assemble_replay, log_decisions
 from replays.format import Replay
@@ -77,6 +78,7 @@ class Arena:
 
     def step(self) -> list[Outcome]:
         """Make one batch of decisions. Returns the games that ended, whose slots are then free."""
+        check_cancelled()
         due, ended = self.engine.run()
         note_progress(self.engine.observations, np.concatenate([due, 2 * ended, 2 * ended + 1]), self.seats)
         self._waited[due] = 0

@@ -125,16 +125,23 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _read(source: str) -> dict[str, Any]:
+    """A file's settings, over those of the preset that its `base` key names."""
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
     path = presets.get(source, Path(source))
     if not path.is_file():
         raise UsageError(f"{source!r} is neither a TOML file nor a preset.{suggest(source, presets)}")
     try:
-        return flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        given = flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except UnicodeDecodeError as error:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    if "base" not in given:
+        return given
+    base = str(given.pop("base"))
+    if base not in presets:
+        raise UsageError(f"The base of {path} must be a preset, and {base!r} is not.{suggest(base, presets)}")
+    return _read(base) | given
 
 
 def _parse_override(override: str) -> tuple[str, Any]:
@@ -148,11 +155,8 @@ def _parse_override(override: str) -> tuple[str, Any]:
 
 
 def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
-    """A file's settings go over those of the preset that its `base` key names, or else over the defaults."""
-    given = _read(source)
-    if "base" in given:
-        given = _read(str(given.pop("base"))) | given
-    given |= flatten(dict(map(_parse_override, overrides)))
+    """Overrides go over the file's settings, and those over the defaults."""
+    given = _read(source) | flatten(dict(map(_parse_override, overrides)))
     flat = flatten(RunConfig().model_dump(mode="json"))
     for key in given.keys() - flat.keys():
         raise UsageError(f"There is no setting {key!r}.{suggest(key, flat)}")
@@ -170,5 +174,5 @@ def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
         key = ".".join(map(str, first["loc"]))
         shown = "" if isinstance(first["input"], dict) else f" = {first['input']!r}"
         raise UsageError(
-            f"Bad setting {key}{shown}: {first['msg'].removeprefix('Value error, ').rstrip('.')}."
+            f"Bad setting{f' {key}' if key else ''}{shown}: {first['msg'].removeprefix('Value error, ').rstrip('.')}."
         ) from error

@@ -3,6 +3,7 @@
 import logging
 import os
 import pickle
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -12,6 +13,7 @@ from unittest import mock
 import torch
 
 from alphastar.runtime import keep_freed_memory, release_freed_memory, usable_cores
+from alphastar.training.cancellation import obey
 from alphastar.training.config import WorkersConfig
 
 Job = TypeVar("Job")
@@ -79,10 +81,12 @@ class Crew:
 
 
 def _thread_worker(cleanup: ExitStack) -> Worker:
-    thread = ThreadPoolExecutor(1)
+    stop = threading.Event()
+    thread = ThreadPoolExecutor(1, initializer=obey, initargs=(stop,))
     host = thread.submit(Host).result()
     cleanup.callback(host.clear)
     cleanup.callback(thread.shutdown, cancel_futures=True)
+    cleanup.callback(stop.set)
     return lambda method, *arguments: thread.submit(getattr(host, method), *arguments)
 
 

@@ -91,6 +91,7 @@ def _open_run(
         closing(SummaryWriter(folder.root / "tensorboard")) as board,
         ResultStore(folder.store_path, manifest.context) as store,
     ):
+        reporter.warn_of_compiling()
         context = Context(config, folder, conditions, crew, reporter, board)
         if not folder.agent(IMITATION).is_file():
             _make_imitation_agent(context, manifest.goals, replays)

@@ -10,7 +10,8 @@ from typer.testing import CliRunner
 
 from alphastar.cli.serve import serve
 from alphastar.errors import UsageError
-from alphastar.server.install import BINARY, served_rules_hash, write_install
+from alphastar.sc2.install import Install
+from alphastar.server.install import BINARY, write_install
 from alphastar.sim.roster import RULES_HASH
 
 
@@ -22,7 +23,7 @@ def test_serve_writes_an_install_and_refreshes_it(tmp_path):
         assert printed == {
             "path": str(folder),
             "maps": ["SimSmall", "SimMedium", "SimLarge"],
-            "rules_hash": RULES_HASH,
+            "rules_hash": f"served-{RULES_HASH}",
         }
 
 
@@ -33,7 +34,7 @@ def test_a_real_install_or_a_foreign_folder_is_left_alone(tmp_path, occupant):
     before = sorted(tmp_path.rglob("*"))
     with pytest.raises(UsageError, match="new or empty folder"):
         write_install(tmp_path)
-    assert sorted(tmp_path.rglob("*")) == before and served_rules_hash(tmp_path) is None
+    assert sorted(tmp_path.rglob("*")) == before and not Install(tmp_path).is_served
 
 
 def test_it_listens_on_loopback_whatever_it_is_told(served_install):

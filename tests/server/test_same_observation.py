@@ -26,10 +26,8 @@ def assert_same(served, direct):
 
 
 def assert_same_map(served, direct):
-    for name in set(direct.dtype.names) - {"bases"}:
+    for name in direct.dtype.names:
         assert np.array_equal(served[name], direct[name]), name
-    # The protocol does not list base sites, so the client finds them, in an order of its own.
-    assert sorted(served["bases"].tolist()) == sorted(direct["bases"].tolist())
 
 
 def advance(sim, loops):

@@ -102,7 +102,7 @@ def test_play_does_not_change_unless_the_mechanics_version_does():
         ]
         scene.order("Attack_pt", tags, side, at=goal)
     played = "".join(digest(seen)[:6] for seen in scene.run(MINUTE).sim.observations)
-    assert (MECHANICS_VERSION, played) == (2, "4654be8174d2"), (
+    assert (MECHANICS_VERSION, played) == (3, "5fbe83db38d3"), (
         "Games now play out differently, so old replays no longer rebuild. "
         "Raise MECHANICS_VERSION in alphastar/sim/roster.py and pin the new pair here."
     )
