@@ -40,7 +40,7 @@ class Outcome:
 
 
 class Arena:
-    """Each step serves one controller, the one whose sides have waited longest, so that its batch is large."""
+    """Each step serves the one controller whose sides have waited longest, so that its batch is large."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine

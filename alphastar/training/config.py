@@ -59,7 +59,7 @@ class Sc2Config(Settings):
 
 class ComputerConfig(Settings):
     difficulties: tuple[str, ...] = ()
-    """If any are given, the main agent trains against Blizzard's AI at each in turn, in place of the league."""
+    """If given, the main agent trains against Blizzard's AI at each in turn, in place of the league."""
     build: str = "RandomBuild"
     race: Literal["Protoss", "Terran", "Zerg", "Random"] = "Protoss"
     promotion_win_rate: Share = 0.7
@@ -118,7 +118,7 @@ class RunConfig(Settings):
 
 def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     """Nested tables as dotted keys."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in tree.items():
         flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
     return flat
@@ -173,6 +173,5 @@ def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
         first = error.errors()[0]
         key = ".".join(map(str, first["loc"]))
         shown = "" if isinstance(first["input"], dict) else f" = {first['input']!r}"
-        raise UsageError(
-            f"Bad setting{f' {key}' if key else ''}{shown}: {first['msg'].removeprefix('Value error, ').rstrip('.')}."
-        ) from error
+        reason = first["msg"].removeprefix("Value error, ").rstrip(".")
+        raise UsageError(f"Bad setting{f' {key}' if key else ''}{shown}: {reason}.") from error

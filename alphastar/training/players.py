@@ -99,7 +99,8 @@ def find_player(name: str) -> Player:
     if Path(name).is_dir():
         raise UsageError(f"{name} is a folder. Name one of its players, such as {name}:main.")
     raise UsageError(
-        f"There is no player {name!r}. Give an agent file, RUN:NAME or bot:NAME; `alphastar players` lists them."
+        f"There is no player {name!r}. Give an agent file, RUN:NAME or bot:NAME; "
+        "`alphastar players` lists them."
     )
 
 
