@@ -94,7 +94,7 @@ def reinforcement_loss(
 
     kl = on_grid(teacher_kl(teacher_draws, draws, frames))[:-1]
     in_opening = on_grid(tensor(batch.features.frames["loop"][:, None] < _OPENING_LOOPS))[:-1]
-    opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:].any(1, keepdims=True)))
+    opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:].max(1, keepdims=True)))
     head_kl, entropy = mean(kl), mean(on_grid(normalised_entropy(draws, frames))[:-1])
     policy_loss = (
         -mean((vtrace + config.upgo_weight * upgo) * log_probs)

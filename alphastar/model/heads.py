@@ -36,7 +36,7 @@ class FunctionHead(nn.Module):
         logit_gate, embedding_gate = self.gates(context).sigmoid().chunk(2, 1)
         projected = self.project(core)
         hidden = functional.relu(self.trunk(projected)) * logit_gate
-        is_live = frames["legal"].any(0)
+        is_live = frames["legal"].max(0) > 0
         is_live[given] = True
         live = np.flatnonzero(is_live)
         columns = indices(live, core)

@@ -71,7 +71,7 @@ class ResidualConv(nn.Module):
 
 
 def _convolve(layer: nn.Conv2d, x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B H W D"]:
-    """Grids keep channels last throughout: mixing layouts makes a CPU's backward pass several times slower."""
+    """Grids keep channels last throughout: mixed layouts make a CPU's backward pass several times slower."""
     return layer(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 

@@ -59,7 +59,7 @@ class Network(nn.Module):
         temperature: float = 1.0,
         carry_after: int = -1,
     ) -> Output:
-        """Run B sequences laid end to end. `given` is the ACTION records to score, or a generator to sample with.
+        """Run B sequences laid end to end. `given` is ACTION records to score, or a generator to sample with.
 
         The state returned is that after step `carry_after`, and means nothing for a sequence that is shorter.
         """

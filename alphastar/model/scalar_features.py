@@ -10,7 +10,7 @@ from alphastar.game.rules import LOOPS_PER_SECOND
 from alphastar.game.vocabulary import RACES, UNIT_COUNT, UPGRADE_COUNT
 from alphastar.model.quantising import ONE, level
 
-# Each quantity fills a row of ramps, one between each two knots, so that a threshold on it is a linear function.
+# Each quantity fills a row of ramps, one between each two knots, so that a threshold on it is linear.
 _FEW = np.array([0, 1, 2, 3, 4, 6, 8, 12, 20, 32, 64], float)
 _SUPPLY = np.array([0, 2, 6, 12, 18, 22, 26, 34, 44, 70, 200], float)
 _STRENGTH = np.array([0, 150, 300, 600, 1000, 1500, 2200, 3000, 4500, 8000, 20000], float)

@@ -134,7 +134,8 @@ def _make_imitation_agent(context: Context, goals: tuple[Statistic, ...], replay
         goals=project_all(goals, functions)[0],
         maps=teaching.maps,
         time_limit_loops=teaching.time_limit_loops,
-        **teaching.venue.context,
+        engine=Sim.name,
+        rules_hash=Sim.rules_hash,
     )
     paths = [*build_dataset(context, teaching), *human]
     imitate(context, card, [paths[index] for index in context.rng("held back").permutation(len(paths))])

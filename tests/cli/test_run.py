@@ -1,0 +1,183 @@
+"""One smoke run, and every command that reads it."""
+
+import shutil
+import sys
+import time
+
+import numpy as np
+import psutil
+import pytest
+
+from alphastar.cli.main import main
+from alphastar.model.agent import Agent
+from league.store import ResultStore
+from replays.format import read_replay
+from tests.program import answer, run, settings, start
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("runs") / "my run"
+    return folder, answer("train", "smoke", "--out", folder)
+
+
+@pytest.fixture
+def folder(trained):
+    return trained[0]
+
+
+@pytest.fixture
+def copy(folder, tmp_path):
+    return shutil.copytree(folder, tmp_path / "copy")
+
+
+def results(folder):
+    with ResultStore.open(folder / "league.sqlite") as store:
+        return store.results()
+
+
+def test_a_run_ends_on_a_full_table_of_every_role_and_its_mixture(trained):
+    folder, summary = trained
+    payoff = answer("league", "payoff", folder)
+    assert {name.split("-")[0] for name in payoff["players"]} == {
+        "imitation",
+        "main",
+        "main_exploiter",
+        "league_exploiter",
+    }
+    games, rates = np.array(payoff["games"]), np.array(payoff["win_rate"], float)
+    assert (games + 2 * np.eye(len(games)) >= 2).all() and rates + rates.T == pytest.approx(1)
+    assert payoff["engine"] == "sim" and payoff["players"] == summary["payoff"]["players"]
+    for source in (folder, folder / "payoff.csv"):
+        assert answer("league", "nash", source)["weights"] == pytest.approx(
+            summary["nash"]["weights"], abs=1e-3
+        )
+
+
+def test_snapshots_hold_what_was_learnt_and_exploiters_then_start_again(folder):
+    def weights(name):
+        return Agent.load(folder / "agents" / f"{name}.agent").weights["function.logits.weight"]
+
+    last_main = max(path.stem for path in (folder / "agents").glob("main-*"))
+    assert (weights("main") == weights(last_main)).all() and (weights("main") != weights("imitation")).any()
+    assert (weights("main_exploiter-001") != weights("imitation")).any()
+    assert (weights("main_exploiter") == weights("imitation")).all()
+
+
+def test_no_evaluation_game_is_on_a_map_that_was_trained_on(folder):
+    games = results(folder)
+    taught = {read_replay(path).seed for path in (folder / "replays" / "teachers").iterdir()}
+    trained_on = taught | {game.seed for game in games if not game.evaluation}
+    assert len(trained_on) > len(taught) and max(game.seed for game in games if game.evaluation) < min(
+        trained_on
+    )
+
+
+def test_listed_players_play_and_their_replays_can_be_read_and_decoded(folder, tmp_path):
+    names = {player["name"] for player in answer("players", folder)}
+    assert {f"{folder}:main", f"{folder}:imitation", f"{folder}:nash", "bot:protoss-rush"} <= names
+    games = tmp_path / "games"
+    series = answer("match", f"{folder}:nash", "bot:protoss-rush", "--games", 4, "--save-replays", games)
+    listed = answer("replays", "info", games)
+    own = [player for game in listed for player in game["players"] if player["name"].endswith(":nash")]
+    assert [sum(player["result"] == result for player in own) for result in ("Win", "Tie", "Loss")] == [
+        series[key] for key in ("wins", "draws", "losses")
+    ]
+    assert len(own) == 4 and series["interval"][0] <= series["win_rate"] <= series["interval"][1]
+    rushes = [player for game in listed for player in game["players"] if player not in own]
+    assert all(player["build_order"][0]["name"] == "Gateway" for player in rushes)
+    assert np.isfinite(read_replay(min(games.iterdir())).thoughts["win_probability"]).any()
+    assert answer("replays", "decode", games, "--out", tmp_path / "data")["games"] == 4
+
+
+def test_a_tournament_of_bots_shows_who_beats_whom_and_follows_from_its_seed():
+    arguments = (
+        "league",
+        "tournament",
+        "bot:protoss-rush",
+        "bot:protoss-greedy",
+        "bot:protoss-random",
+        "--games",
+        6,
+    )
+    table = answer(*arguments)
+    assert table["games"][0] == [0, 6, 6] and table["win_rate"][0][1] > 0.8 and table["win_rate"][1][2] > 0.8
+    assert answer(*arguments) == table
+
+
+def test_a_finished_run_plays_no_more_unless_it_is_given_more_frames(copy):
+    before = results(copy)
+    first = answer("train", "smoke", "--out", copy)
+    assert results(copy) == before
+    longer = answer("train", "smoke", "--out", copy, *settings("league.frames=11000"))
+    assert set(first["payoff"]["players"]) < set(longer["payoff"]["players"])
+    assert results(copy)[: len(before)] == before
+
+
+def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(copy):
+    arguments = "train", "smoke", "--out", copy, *settings("workers.ray=true", "league.frames=20000")
+    snapshots, process = set((copy / "agents").iterdir()), start(*arguments)
+    while set((copy / "agents").glob("[!.]*")) == snapshots:
+        assert process.poll() is None, process.communicate()
+        time.sleep(0.2)
+    family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
+    addresses = {
+        one.laddr.ip for member in family for one in member.net_connections() if one.status == "LISTEN"
+    }
+    assert "Another process is training" in run(*arguments).stderr
+    process.kill()
+    process.communicate()
+    _, survivors = psutil.wait_procs(family, timeout=60)
+    assert [member for member in survivors if member.status() != psutil.STATUS_ZOMBIE] == []
+    assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1"}
+    assert not np.isnan(np.array(answer(*arguments)["payoff"]["win_rate"], float)).any()
+    assert Agent.load(copy / "agents" / "main.agent").card.frames >= 20000
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train smoek --out {new}", "Did you mean 'smoke'"),
+        ("train smoke --out {new} --set league.frame=1", "Did you mean 'league.frames'"),
+        ("train smoke --out {new} --set seed=-1", "seed = -1"),
+        ("train smoke --out {new} --set game.maps=['tiny']", "no map 'tiny'"),
+        ("train smoke --out {new} --replays {new}", "new"),
+        ("train smoke --out {new} --replays {run}", "no .SC2Replay files"),
+        ("train smoke --out {run} --set seed=1", "was started with seed = 0"),
+        ("train smoke --out {run}/agents", "not a run"),
+        ("train smoke --out {new} --engine sc2", "SC2PATH"),
+        ("match {run}:mian bot:protoss-rush", "Did you mean 'main'"),
+        ("match bot:protoss-rush bot:protos-air", "Did you mean 'bot:protoss-air'"),
+        ("match {run} bot:protoss-rush", "is a folder"),
+        ("match {run}/run.json bot:protoss-rush", "not an agent file"),
+        ("match bot:protoss-rush sc2:easy", "--engine sc2"),
+        ("match bot:protoss-rush bot:protoss-air --map 9x9", "no map '9x9'"),
+        ("league payoff {new}", "not a run"),
+        ("league tournament bot:protoss-rush", "two or more"),
+    ],
+)
+def test_bad_input_names_its_cause_and_leaves_nothing_behind(folder, tmp_path, monkeypatch, command, message):
+    words = [word.format(run=folder, new=tmp_path / "new") for word in command.split()]
+    monkeypatch.setattr(sys, "argv", ["alphastar", *words])
+    monkeypatch.setenv("SC2PATH", str(tmp_path))
+    with pytest.raises(SystemExit, match=message):
+        main()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_real_replays_are_listed_with_their_build_orders_and_a_bad_file_with_its_error(shared_data, tmp_path):
+    good, bad = (
+        shared_data / "replays/awkward/2.1.4-heart-of-the-swarm.SC2Replay",
+        tmp_path / "half.SC2Replay",
+    )
+    bad.write_bytes(good.read_bytes()[:2000])
+    (game,) = answer("replays", "info", good)
+    assert (game["version"], game["map"], game["game_loops"]) == ("2.1.4.32283", "Catallena LE", 8569)
+    assert game["players"][0]["build_order"][0] == {"loop": 1769, "name": "Gateway", "event": "started"}
+    finished = run("replays", "info", bad, good)
+    assert finished.returncode == 1 and "half.SC2Replay" in finished.stderr and "Catallena" in finished.stdout
+
+
+def test_bench_reports_both_engines():
+    figures = answer("bench", "--games", 4)
+    assert figures["sim_game_loops_per_s"] > 0 and figures["sc2_observation_ms"] > 0
