@@ -24,11 +24,11 @@ def _draw_game(
     """The pilot and the map, drawn as for a game of `match`."""
     import numpy as np
 
-    from alphastar.bots.teacher import Teacher
+    from alphastar.bots.catalogue import Bot
     from alphastar.game.masks import ALL_FUNCTIONS
     from alphastar.live.pilot import Pilot, agent_controller
     from alphastar.training.fixtures import Conditions, series
-    from alphastar.training.players import TEACHER, Bot
+    from alphastar.training.players import TEACHER
     from alphastar.training.venue import Venue
 
     if not isinstance(player.members[0], Path | Bot):
@@ -37,7 +37,7 @@ def _draw_game(
     (fixture,) = series(player, TEACHER, 1, Conditions.for_players([player], Venue(install), map_name), rng)
     member, goal = fixture.sides[0].member, fixture.sides[0].goal
     controller = (
-        Teacher(1, ALL_FUNCTIONS, rng, member.stray_rate)
+        member.script.controller(1, ALL_FUNCTIONS, rng)
         if isinstance(member, Bot)
         else agent_controller(cast(Path, member), int(rng.integers(1 << 31)), temperature)
     )

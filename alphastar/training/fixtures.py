@@ -7,13 +7,14 @@ from pathlib import Path
 
 import numpy as np
 
+from alphastar.bots.catalogue import Bot
 from alphastar.errors import UsageError
 from alphastar.game.engine import Computer, GameSetup
 from alphastar.game.statistic import Statistic
 from alphastar.sim.engine import Sim
 from alphastar.training.config import GameConfig
 from alphastar.training.goals import default_goals, project_all
-from alphastar.training.players import Bot, Member, Player
+from alphastar.training.players import Member, Player
 from alphastar.training.venue import Venue
 from replays.format import SUFFIX
 

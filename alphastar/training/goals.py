@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Bool
 
-from alphastar.bots.styles import STYLES
+from alphastar.bots.catalogue import teachers_own_goals
 from alphastar.errors import UsageError
 from alphastar.game.library import human_statistics
 from alphastar.game.projection import project
@@ -29,8 +29,7 @@ class Goals:
 
 
 def default_goals(race: str) -> Goals:
-    styles = tuple(style.statistic for style in STYLES.values())
-    return Goals(human_statistics(race) + styles, "the built-in library")
+    return Goals(human_statistics(race) + teachers_own_goals(race), "the built-in library")
 
 
 def goals_from_replays(folder: Path, race: str) -> Goals:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from alphastar.bots.teacher import Teacher
+from alphastar.bots.catalogue import Bot, Script
 from alphastar.game.controller import Controller
 from alphastar.game.engine import Engine
 from alphastar.model.actor import Actor
@@ -20,7 +20,6 @@ from alphastar.training.arena import Arena, Entrant, Outcome
 from alphastar.training.crew import Crew
 from alphastar.training.fixtures import Fixture, Side
 from alphastar.training.incidents import Incidents
-from alphastar.training.players import Bot
 from alphastar.training.progress import Reporter
 from alphastar.training.venue import Venue
 from league.files import atomic_path
@@ -55,14 +54,14 @@ def _usher(job: Job, engine: Engine) -> Callable[[Side], Entrant]:
         return Actor(Agent.load(path), engine, int(rng.integers(1 << 31)), job.temperature, is_recorded)
 
     @cache
-    def teacher(stray_rate: float) -> Controller:
-        return Teacher(len(engine.observations), engine.supported, rng, stray_rate)
+    def bot(script: Script) -> Controller:
+        return script.controller(len(engine.observations), engine.supported, rng)
 
     def enter(side: Side) -> Entrant:
         if isinstance(side.member, Path):
             return Entrant(side.name, actor(side.member), side.goal)
         return Entrant(
-            side.name, teacher(side.member.stray_rate) if isinstance(side.member, Bot) else None, side.goal
+            side.name, bot(side.member.script) if isinstance(side.member, Bot) else None, side.goal
         )
 
     return enter

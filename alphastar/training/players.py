@@ -4,22 +4,15 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from alphastar.bots.styles import STYLES
+from alphastar.bots import catalogue
+from alphastar.bots.catalogue import Bot
 from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import Computer
-from alphastar.game.statistic import Statistic
 from alphastar.model.card import AgentCard, read_card
 from alphastar.sc2.computer import BUILDS, DIFFICULTIES, check_computer
 from alphastar.training.run_folder import MAIN, NASH, RunFolder
 
 _COMPUTER_RACES = ("Protoss", "Terran", "Zerg", "Random")
-
-
-@dataclass(frozen=True)
-class Bot:
-    goal: Statistic | None = None
-    """Its own build order. Without one, it follows the z that it is dealt."""
-    stray_rate: float = 0.0
 
 
 Member = Bot | Path | Computer
@@ -36,18 +29,10 @@ class Player:
     card: AgentCard | None = None
 
 
-TEACHER = Player("bot:protoss-teacher", "Protoss", "teacher", (Bot(),))
 BOTS = {
-    player.name: player
-    for player in (
-        TEACHER,
-        *(
-            Player(f"bot:protoss-{name}", "Protoss", "teacher", (Bot(style.statistic),))
-            for name, style in STYLES.items()
-        ),
-        Player("bot:protoss-random", "Protoss", "baseline", (Bot(stray_rate=1.0),)),
-    )
+    f"bot:{name}": Player(f"bot:{name}", bot.race, bot.kind, (bot,)) for name, bot in catalogue.BOTS.items()
 }
+TEACHER = BOTS["bot:protoss-teacher"]
 
 
 def agent_player(name: str, path: Path) -> Player:

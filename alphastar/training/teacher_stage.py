@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from alphastar.bots.catalogue import Bot, Script
 from alphastar.learning import dataset
 from alphastar.training.context import Context
 from alphastar.training.decoding import decode_replay
 from alphastar.training.fixtures import Conditions, Fixture, Side, training_seed
 from alphastar.training.matches import Job, play_job, split_evenly
-from alphastar.training.players import TEACHER, Bot
+from alphastar.training.players import TEACHER
 from alphastar.training.venue import Venue
 from replays import format as replay_format
 
@@ -20,7 +21,7 @@ def _fixture(context: Context, conditions: Conditions, number: int) -> Fixture:
 
     def side() -> Side:
         stray_rate = config.stray_rate if rng.random() < config.straying_share else 0.0
-        return Side(TEACHER.name, Bot(stray_rate=stray_rate), conditions.draw_goal(rng))
+        return Side(TEACHER.name, Bot(TEACHER.race, script=Script(stray_rate)), conditions.draw_goal(rng))
 
     path = context.folder.replays("teachers") / f"{number:05d}{replay_format.SUFFIX}"
     return Fixture(conditions.draw_setup(training_seed(rng), rng), (side(), side()), replay_path=path)

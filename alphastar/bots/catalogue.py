@@ -1,0 +1,44 @@
+"""The bots that users can name, and how each is brought to a game."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from jaxtyping import Bool
+
+from alphastar.bots.styles import STYLES
+from alphastar.bots.teacher import Teacher
+from alphastar.game.controller import Controller
+from alphastar.game.statistic import Statistic
+from alphastar.sim.roster import SUPPORTED
+
+
+@dataclass(frozen=True)
+class Script:
+    """Sides that play by equal scripts can share one controller, and so a batch."""
+
+    stray_rate: float = 0.0
+
+    def controller(
+        self, sides: int, supported: Bool[np.ndarray, " F"], rng: np.random.Generator
+    ) -> Controller:
+        return Teacher(sides, supported & SUPPORTED, rng, self.stray_rate)
+
+
+@dataclass(frozen=True)
+class Bot:
+    race: str
+    kind: str = "teacher"
+    script: Script = Script()
+    goal: Statistic | None = None
+    """Its own build order. Without one, it follows the z that it is dealt."""
+
+
+BOTS = {
+    "protoss-teacher": Bot("Protoss"),
+    **{f"protoss-{name}": Bot("Protoss", goal=style.statistic) for name, style in STYLES.items()},
+    "protoss-random": Bot("Protoss", "baseline", Script(stray_rate=1.0)),
+}
+
+
+def teachers_own_goals(race: str) -> tuple[Statistic, ...]:
+    return tuple(bot.goal for bot in BOTS.values() if (bot.race, bot.kind) == (race, "teacher") and bot.goal)
