@@ -1,5 +1,6 @@
 """`play` and `export`."""
 
+import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, cast
@@ -16,6 +17,19 @@ if TYPE_CHECKING:
 
 _RACES = ("Protoss", "Terran", "Zerg", "Random")
 _RESULTS = {"Win": "won", "Loss": "lost", "Tie": "drew", "Undecided": "left with no result"}
+
+
+def _check_writable(replay: Path) -> None:
+    """Before the game, and not once it has been played."""
+    if replay.is_dir():
+        raise UsageError(f"{replay} is a folder. Give --save-replay the name of a file.")
+    try:
+        replay.parent.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=replay.parent).close()
+    except OSError as error:
+        raise UsageError(
+            f"Cannot write {replay}: {error.strerror}. Give --save-replay another place."
+        ) from error
 
 
 def _draw_game(
@@ -52,7 +66,9 @@ def play(
         bool,
         typer.Option("--host", help="Wait for a bot that joins by the ladder's flags, not for a person."),
     ] = False,
-    minutes: Annotated[float | None, typer.Option(min=0, help="The agent leaves after so long.")] = None,
+    minutes: Annotated[
+        float | None, typer.Option(min=0, max=360, help="The agent leaves after so long.")
+    ] = None,
     save_replay: Annotated[Path | None, typer.Option(help="Save the game as this .SC2Replay file.")] = None,
     seed: Annotated[int | None, typer.Option(min=0, help="Fixes the agent's build order.")] = None,
     temperature: Annotated[float, typer.Option(min=0.01, max=10, help="Of the agent's sampling.")] = 1.0,
@@ -64,8 +80,8 @@ def play(
 
     if race.title() not in _RACES:
         raise UsageError(f"There is no race {race!r}.{suggest(race, _RACES)}")
-    if save_replay and save_replay.is_dir():
-        raise UsageError(f"{save_replay} is a folder. Give --save-replay the name of a file.")
+    if save_replay:
+        _check_writable(save_replay)
     player, install = find_player(name), Install.find()
     pilot, map_name = _draw_game(player, install, map_name, seed, temperature)
 
@@ -80,7 +96,7 @@ def play(
     time_limit_loops = None if minutes is None else round(minutes * 60 * LOOPS_PER_SECOND)
     game, say = Exhibition(install, map_name, time_limit_loops, save_replay), Reporter().say
     client = Client(pilot)
-    say(f"Starting two copies of the game on {map_name}." + ("" if host else " Yours is the second window."))
+    say(f"Starting two copies of the game on {map_name}." + ("" if host else " Yours fills the screen."))
     try:
         if host:
             report = game.against_program(

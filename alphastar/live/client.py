@@ -4,15 +4,14 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
-from types import SimpleNamespace
-from typing import TypeVar, cast
+from typing import TypeVar
 
 from alphastar.live.connection import Connection
 from alphastar.live.contract import Invitation
 from alphastar.live.pilot import Pilot
 from alphastar.sc2.ids import Ids, Message
 from alphastar.sc2.participant import Participant
-from alphastar.sc2.process import GameProcess, Refusal, interface_options
+from alphastar.sc2.process import Refusal, interface_options
 
 Value = TypeVar("Value")
 
@@ -36,11 +35,6 @@ class GameReport:
     failed_decisions: int
 
 
-def join(connection: Connection, request: Message) -> Participant:
-    """Waits for the other player to join too."""
-    return Participant(cast(GameProcess, SimpleNamespace(controller=connection)), request)
-
-
 class Client:
     """The pilot thinks in a thread of its own, so that the connection is never silent for long.
 
@@ -59,9 +53,9 @@ class Client:
     ) -> GameReport:
         """Join, and play until the game or the time is over. Raises EngineFault."""
         request = invitation.join_request(self._pilot.race, NAME, interface_options())
-        self._side, self._loop = join(connection, request), 0
-        names = dict.fromkeys(("unit_type_id", "upgrade_id", "buff_id", "effect_id"), True)
-        ids = Ids(connection.ask(data=names))
+        self._side, self._loop = Participant(connection, request), 0
+        tables = dict.fromkeys(("ability_id", "unit_type_id", "upgrade_id", "buff_id", "effect_id"), True)
+        ids = Ids(connection.ask(data=tables))
         self._observe()
         self._think(self._pilot.begin, self._side.game_info, ids)
         decisions = 0

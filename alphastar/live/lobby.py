@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
 
 import portpicker
 
@@ -14,15 +13,6 @@ from alphastar.sc2.process import GameProcess
 from alphastar.sc2.protocol import messages
 
 _LAST_PORT = 65535
-
-
-class _Engine(GameProcess):
-    """One whose port is known, for a client other than pysc2."""
-
-    def _spawn(self, *arguments: Any) -> Any:
-        launched = super()._spawn(*arguments)
-        self.port: int = launched.port
-        return launched
 
 
 @dataclass(frozen=True)
@@ -43,14 +33,16 @@ def _free_start_port() -> int:
 
 
 @contextmanager
-def open_lobby(install: Install, map_name: str, realtime: bool) -> Iterator[Lobby]:
-    """Raises EngineFault. Both engines are killed on the way out."""
+def open_lobby(install: Install, map_name: str, realtime: bool, for_person: bool = False) -> Iterator[Lobby]:
+    """Raises EngineFault. Both engines are killed on the way out. A person's is the guest, full screen."""
     map_file = MapFile.load(install, map_name)
     create = messages().RequestCreateGame(
         local_map={"map_path": map_file.path}, player_setup=[{"type": "Participant"}] * 2, realtime=realtime
     )
     with ExitStack() as cleanup:
-        engines = tuple(cleanup.enter_context(_Engine(install)) for _ in range(2))
+        engines = tuple(
+            cleanup.enter_context(GameProcess(install, full_screen=full)) for full in (False, for_person)
+        )
         for engine in engines:
             engine.controller.save_map(map_file.path, map_file.data)
         engines[0].controller.create_game(create)

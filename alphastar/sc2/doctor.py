@@ -1,6 +1,7 @@
 """Whether the real game can be played on this machine, and what to do if it cannot."""
 
 import contextlib
+import sys
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ from alphastar.errors import UsageError
 from alphastar.game.engine import Computer, GameSetup
 from alphastar.sc2.engine import Sc2
 from alphastar.sc2.install import DOWNLOADS, Install
-from alphastar.sc2.process import load_pysc2
 
 _TRIAL_LOOPS, _TRIAL_DELAY = 1344, 16  # A minute of the game.
 
@@ -28,8 +28,6 @@ class Finding:
 
 def examine(root: Path | None, map_name: str | None) -> Iterator[Finding]:
     """Ends with a short game, unless a problem rules it out."""
-    client = _client()
-    yield client
     try:
         install = Install.find(root)
     except UsageError as error:
@@ -40,18 +38,10 @@ def examine(root: Path | None, map_name: str | None) -> Iterator[Finding]:
     yield Finding("builds", "ok", f"{', '.join(map(str, install.builds))}; rules {install.rules_hash}")
     names = install.map_names()
     yield _maps(install, names)
-    if not install.is_served:
+    if sys.platform == "linux" and not install.is_served:  # A retail client downloads what it needs.
         yield _battle_net_cache(install)
-    if names and client.status == "ok":
+    if names:
         yield _trial(install, map_name or _trial_map(names))
-
-
-def _client() -> Finding:
-    try:
-        load_pysc2()
-    except UsageError as error:
-        return Finding("pysc2", "problem", str(error))
-    return Finding("pysc2", "ok", "its launcher and controller import")
 
 
 def _maps(install: Install, names: list[str]) -> Finding:
@@ -67,7 +57,7 @@ def _battle_net_cache(install: Install) -> Finding:
     return Finding(
         "Battle.net cache",
         "note",
-        f"No maps in {folder}. Playing needs none, but on Linux decoding ladder replays does: copy the "
+        f"No maps in {folder}. Playing needs none, but decoding ladder replays does: copy the "
         "Battle.net folder from a replay pack, or from a retail client that has opened the replays.",
     )
 

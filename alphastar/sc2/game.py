@@ -27,7 +27,7 @@ class Game:
         self._time_limit = min(setup.time_limit_loops, MOST_LOOPS)
         self._participants = host(processes, setup, map_file)
         self.owners = range(len(processes))
-        self.ids = Ids(processes[0].controller.data_raw(ability_id=False))
+        self.ids = Ids(processes[0].controller.data_raw())
         self.observations = np.zeros(2, OBSERVATION)
         self._observers = [
             Observer(participant.game_info, self.ids, self.observations[owner])

@@ -68,14 +68,16 @@ def together(processes: Sequence[GameProcess], call: Callable[[int], Value]) -> 
 
 
 def host(processes: Sequence[GameProcess], setup: GameSetup, map_file: MapFile) -> list[Participant]:
-    """Begin a game on processes that are in none. The first of them hosts it."""
+    """Begin a game. The first process hosts it."""
     try:
         _create(processes, setup, map_file)
     except Refusal as refusal:
         raise UsageError(f"The engine will not create a game on {map_file.path}: {refusal}") from refusal
     ports = [portpicker.pick_unused_port() for _ in range(0 if setup.computer else 4)]
     try:
-        return together(processes, lambda owner: Participant(processes[owner], _join(setup, owner, ports)))
+        return together(
+            processes, lambda owner: Participant(processes[owner].controller, _join(setup, owner, ports))
+        )
     finally:
         for port in ports:
             portpicker.return_port(port)

@@ -54,11 +54,15 @@ class Ids:
             )
 
         self.unknown: Counter[tuple[str, int]] = Counter()
+        abilities = data.abilities if data is not None else ()
+        self._generic = {entry.ability_id: entry.remaps_to_ability_id for entry in abilities}
         self.units, self.upgrades = lookup("unit", UNITS), lookup("upgrade", UPGRADES)
         self.buffs, self.effects = lookup("buff", BUFFS), lookup("effect", EFFECTS)
 
     def function(self, ability: int, target: Target) -> int:
         function = _FUNCTIONS.get((ability, target), _FUNCTIONS.get((ability, None)))
+        if function is None and (generic := self._generic.get(ability)):  # Later builds add specific ids.
+            function = _FUNCTIONS.get((generic, target), _FUNCTIONS.get((generic, None)))
         if function is None:
             self.unknown["ability", ability] += 1
             return FUNCTIONS["unknown"]

@@ -15,6 +15,23 @@ SERVED_HEADER = b"#!/bin/sh\n# alphastar's built-in engine, on the StarCraft II 
 
 _DEFAULT_ROOTS = {"win32": "C:/Program Files (x86)/StarCraft II", "darwin": "/Applications/StarCraft II"}
 _LINUX_ROOT = "~/StarCraftII"
+_EXECUTE_INFO = {
+    "win32": "~/Documents/StarCraft II/ExecuteInfo.txt",
+    "darwin": "~/Library/Application Support/Blizzard/StarCraft II/ExecuteInfo.txt",
+}
+
+
+def _usual_root() -> str:
+    """A retail client notes where it last ran from, which may be any drive."""
+    note = Path(_EXECUTE_INFO.get(sys.platform, "")).expanduser()
+    text = note.read_text(encoding="utf-8", errors="replace") if note.is_file() else ""
+    found = re.search(r"executable\s*=\s*(.+)[\\/]Versions[\\/]", text)
+    return found[1] if found else _DEFAULT_ROOTS.get(sys.platform, _LINUX_ROOT)
+
+
+def _map_key(name: str) -> str:
+    """Some packs put the number of players first, as in `(2)AcidPlantLE`."""
+    return re.sub(r"^\(\d+\)", "", name.lower().removesuffix(".sc2map"))
 
 
 @dataclass(frozen=True)
@@ -24,7 +41,7 @@ class Install:
     @classmethod
     def find(cls, root: Path | None = None) -> "Install":
         """The install at `root`, else at SC2PATH, else where the game is by default."""
-        place = root or os.environ.get("SC2PATH") or _DEFAULT_ROOTS.get(sys.platform, _LINUX_ROOT)
+        place = root or os.environ.get("SC2PATH") or _usual_root()
         install = cls(Path(place).expanduser().absolute())
         if not install.builds:
             raise UsageError(
@@ -69,7 +86,7 @@ class Install:
 
     def find_map(self, name: str) -> Path:
         """By its file's stem, in any case."""
-        maps, key = self._maps(), name.lower().removesuffix(".sc2map")
+        maps, key = self._maps(), _map_key(name)
         if key in maps:
             return maps[key]
         advice = suggest(name, self.map_names()) or " `alphastar doctor` lists the maps."
@@ -78,14 +95,14 @@ class Install:
         raise UsageError(f"There is no map {name!r} in {self.maps_folder}.{advice}")
 
     def _maps(self) -> dict[str, Path]:
-        """By lower-case stem. Packs repeat maps, and the last by name, the newest season, has its way."""
+        """Packs repeat maps, and the last by name, the newest season, has its way."""
         paths = sorted(
             Path(folder, file)
             for folder, _, files in os.walk(self.maps_folder, followlinks=True)
             for file in files
             if file.lower().endswith(".sc2map")
         )
-        return dict(sorted({path.stem.lower(): path for path in paths}.items()))
+        return dict(sorted({_map_key(path.name): path for path in paths}.items()))
 
     def _data_version(self) -> str:
         """Launched with no data version, the game takes the one that `.build.info` names."""

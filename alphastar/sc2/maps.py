@@ -20,6 +20,18 @@ def read_image(image: Message) -> UInt8[np.ndarray, "H W"]:
     return pixels.reshape(image.size.y, image.size.x)
 
 
+def _grids(start: Message) -> tuple[UInt8[np.ndarray, "H W"], ...]:
+    """Pathing, placement and height, as 4.10 gives them."""
+    pathing, placement, height = map(
+        read_image, (start.pathing_grid, start.placement_grid, start.terrain_height)
+    )
+    if start.pathing_grid.bits_per_pixel == 1:
+        return pathing, placement, height
+    # Builds before 4.9 start at the top row, mark what is blocked, and span heights from -100 to 100.
+    levels = np.rint((height * (200 / 255) - 100) * 8 + 127).clip(0, 255).astype(np.uint8)
+    return (pathing == 0).view(np.uint8)[::-1], placement[::-1], levels[::-1]
+
+
 def read_terrain(game_info: Message, game_map: Record) -> None:
     """Fill a MAP from a `ResponseGameInfo`, but for what `survey_bases` adds."""
     start = game_info.start_raw
@@ -30,11 +42,12 @@ def read_terrain(game_info: Message, game_map: Record) -> None:
         )
     game_map["width"], game_map["height"] = width, height
     game_map["playable"] = area.p0.x, area.p0.y, area.p1.x, area.p1.y
-    buildable = read_image(start.placement_grid) > 0
+    pathing, placement, elevation = _grids(start)
+    buildable = placement > 0
     # The pathing grid has holes for the buildings in view. The placement grid has none, and fills them.
-    game_map["pathable"] = bitmap.pack((read_image(start.pathing_grid) > 0) | buildable)
+    game_map["pathable"] = bitmap.pack((pathing > 0) | buildable)
     game_map["buildable"] = bitmap.pack(buildable)
-    game_map["elevation"][:height, :width] = read_image(start.terrain_height)
+    game_map["elevation"][:height, :width] = elevation
 
 
 def survey_bases(game_info: Message, observation: Record) -> None:

@@ -1,22 +1,24 @@
 """The real game's observations as Observations."""
 
 import numpy as np
+from jaxtyping import Bool
 
 from alphastar.game import bitmap
 from alphastar.game.jit import Record
-from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, Alliance
+from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, Alliance, Display
 from alphastar.game.rules import QUEUE_LENGTH, UNIT_RULES, Kind
-from alphastar.game.vocabulary import RACES
+from alphastar.game.vocabulary import RACES, UNITS
 from alphastar.sc2.ids import Ids, Message
 from alphastar.sc2.maps import read_image, read_terrain, survey_bases
+from alphastar.sc2.protocol import messages
 from alphastar.sc2.wire import read_units
 
 _FOGGED, _VISIBLE = 1, 2
-
-
-def _race(player: Message) -> int:
-    race = player.race_actual or player.race_requested
-    return race if race < len(RACES) else 0  # Random, until it is seen.
+_FRINGE_TILES = (
+    2  # A unit so near to a visible tile may be truly seen, or have walked since vision was updated.
+)
+_UNIT_RACES = np.array([RACES.index(row["race"] or "Unknown") for row in UNITS.rows])
+_IS_HIDDEN_BY_CLIFFS = np.isin(UNIT_RULES["kind"], (Kind.WORKER, Kind.ARMY)) & ~UNIT_RULES["is_tall"]
 
 
 def _rank(units: np.ndarray) -> np.ndarray:
@@ -40,10 +42,44 @@ class Observer:
         self._read_player(message)
         self._read_units(message.raw_data)
         self._read_effects(message.raw_data.effects)
-        self._read_planes(message.raw_data.map_state)
+        self._mark_unseen(self._read_planes(message.raw_data.map_state))
         if self._is_first:
-            self._is_first = False
+            self._read_races(message.player_common.player_id)
             survey_bases(self._game_info, self._observation)
+            self._is_first = False
+        if not self._observation["player"]["enemy_race"]:
+            self._spot_enemy_race()
+
+    @property
+    def _units(self) -> np.ndarray:
+        return self._observation["units"][: self._observation["unit_count"]]
+
+    def _read_races(self, player_id: int) -> None:
+        """A replay also gives the opponent's actual race, which a player does not know of Random."""
+        player = self._observation["player"]
+        for other in self._game_info.player_info:
+            if other.player_id == player_id:
+                player["race"] = (other.race_actual or other.race_requested) % len(RACES)
+            elif other.type != messages().Observer:
+                player["enemy_race"] = other.race_requested % len(RACES)  # Random becomes Unknown.
+
+    def _spot_enemy_race(self) -> None:
+        types = self._units["type"][self._units["alliance"] == Alliance.ENEMY]
+        self._observation["player"]["enemy_race"] = _UNIT_RACES[types].max(initial=0)
+
+    def _mark_unseen(self, visible: Bool[np.ndarray, "H W"]) -> None:
+        """Before 5.0.4, a unit that shoots from unseen high ground is called Visible."""
+        units = self._units
+        is_suspect = (units["alliance"] == Alliance.ENEMY) & (units["display"] == Display.VISIBLE)
+        is_suspect &= _IS_HIDDEN_BY_CLIFFS[units["type"]] & ~units["is_flying"]
+        columns, rows = units["x"].astype(int), units["y"].astype(int)
+        for index in np.flatnonzero(is_suspect & ~visible[rows, columns]).tolist():
+            around = (
+                slice(max(at[index] - _FRINGE_TILES, 0), at[index] + _FRINGE_TILES + 1)
+                for at in (rows, columns)
+            )
+            if not visible[tuple(around)].any():
+                units["display"][index] = Display.SNAPSHOT
 
     def _read_player(self, message: Message) -> None:
         player, common, score = (
@@ -58,8 +94,6 @@ class Observer:
             score.collected_minerals,
             score.collected_vespene,
         )
-        for other in self._game_info.player_info:
-            player["race" if other.player_id == common.player_id else "enemy_race"] = _race(other)
         player["upgrades"] = 0
         player["upgrades"][
             [self._ids.upgrades[upgrade] for upgrade in message.raw_data.player.upgrade_ids]
@@ -100,10 +134,13 @@ class Observer:
         for axis, extent in (("x", "width"), ("y", "height")):
             things[axis] = things[axis].clip(0, self._observation["map"][extent] - 0.01)
 
-    def _read_planes(self, state: Message) -> None:
+    def _read_planes(self, state: Message) -> Bool[np.ndarray, "H W"]:
+        """Returns the visible tiles."""
         visibility, creep = read_image(state.visibility), read_image(state.creep) > 0
-        if state.creep.bits_per_pixel == 8:  # Early 4.x builds, whose grids are upside down.
+        if state.creep.bits_per_pixel == 8:  # Builds before 4.9, whose grids are upside down.
             visibility, creep = visibility[::-1], creep[::-1]
-        self._observation["visible"] = bitmap.pack(visibility == _VISIBLE)
-        self._observation["explored"] = bitmap.pack((visibility == _VISIBLE) | (visibility == _FOGGED))
+        visible = visibility == _VISIBLE
+        self._observation["visible"] = bitmap.pack(visible)
+        self._observation["explored"] = bitmap.pack(visible | (visibility == _FOGGED))
         self._observation["creep"] = bitmap.pack(creep)
+        return visible

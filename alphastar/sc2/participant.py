@@ -1,19 +1,30 @@
 """One agent's end of a game in progress, and the several ways in which the engine says that it is over."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from alphastar.sc2.ids import Message
-from alphastar.sc2.process import EngineFault, GameProcess
+from alphastar.sc2.process import EngineFault
 from alphastar.sc2.protocol import messages
 
 _ASKS_FOR_RESULTS = 3
 _SCORES = {"Victory": 1.0, "Tie": 0.5, "Defeat": 0.0}
 
 
+def unless_over(call: Callable[[Message], Message | None], request: Message) -> Message | None:
+    """None if the request fails because the game has ended, though the last status said otherwise."""
+    try:
+        return call(request)  # None where pysc2 knows the error's wording.
+    except EngineFault as fault:
+        if "game has already ended" not in str(fault).lower():
+            raise
+        return None
+
+
 class Participant:
-    def __init__(self, process: GameProcess, join: Message) -> None:
-        """Joins the game, which waits for any other agent to join too."""
-        self._controller = process.controller
+    def __init__(self, controller: Any, join: Message) -> None:
+        """Joins the game, which waits for any other agent to join too. `controller` is like pysc2's."""
+        self._controller = controller
         self._player_id = self._controller.join_game(join).player_id
         self.game_info = self._controller.game_info()
         self.is_over = False
@@ -39,13 +50,7 @@ class Participant:
         return reply.observation
 
     def _unless_over(self, call: Callable[[Message], Message | None], request: Message) -> Message | None:
-        """A request may fail because the game has ended, though the last status said otherwise."""
-        try:
-            reply = call(request)  # None where pysc2 knows the error's wording.
-        except EngineFault as fault:
-            if "game has already ended" not in str(fault).lower():
-                raise
-            reply = None
+        reply = unless_over(call, request)
         self.is_over |= reply is None or self._controller.status_ended
         return reply
 

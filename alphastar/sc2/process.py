@@ -4,17 +4,19 @@ import contextlib
 import math
 import os
 import shutil
+import subprocess
 import tempfile
 import threading
 import weakref
 from collections.abc import Callable, Iterator
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any, Self
+from unittest import mock
 
 import psutil
 
-from alphastar.errors import UsageError
 from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
 from alphastar.sc2.protocol import messages
@@ -22,6 +24,12 @@ from alphastar.sc2.warden import entrust, kill_tree
 
 DEADLINE_S = 120.0
 """Room for the slowest calls, a launch and the loading of a map, on a busy machine."""
+
+relaunching = threading.Lock()
+"""On Linux, engines that start at the same moment can fail, so second tries take turns."""
+
+_LOOPBACK = "127.0.0.1"
+_QUOTED_LINES, _QUOTED_BYTES = 3, 400
 
 _configuring = threading.Lock()
 
@@ -48,18 +56,31 @@ def interface_options() -> Message:
 
 @cache
 def load_pysc2() -> SimpleNamespace:
-    """The parts of pysc2 that work on a current Python. Raises UsageError if it is absent."""
+    """The parts of pysc2 that work on a current Python."""
     for stem in ("sc2api", "debug"):
         messages(stem)
-    try:
-        from absl import flags, logging
-        from pysc2 import run_configs
-        from pysc2.lib import remote_controller
-    except ImportError as error:
-        raise UsageError(f"The real game needs pysc2 ({error}). Run `pip install pysc2==4.0.0`.") from error
+    from absl import flags, logging
+    from pysc2 import run_configs
+    from pysc2.lib import remote_controller, sc_process
+
     flags.FLAGS.mark_as_parsed()
     logging.set_verbosity(logging.FATAL)  # Whatever it would log, it also raises.
-    return SimpleNamespace(run_configs=run_configs, remote_controller=remote_controller)
+    return SimpleNamespace(
+        run_configs=run_configs, remote_controller=remote_controller, sc_process=sc_process
+    )
+
+
+def known_data_version(game_version: str) -> str:
+    """Of a version such as 4.0.2.59877, or "". Replays name their own only from 4.1 on."""
+    known = load_pysc2().run_configs.lib.VERSIONS.get(".".join(game_version.split(".")[:3]))
+    return known.data_version if known else ""
+
+
+def _bypass_proxy() -> None:
+    """pysc2's websocket library would look for the game on the far side of any `http_proxy`."""
+    hosts = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
+    if not {"*", _LOOPBACK} & set(hosts.split(",")):
+        os.environ["no_proxy"] = f"{hosts},{_LOOPBACK}".lstrip(",")
 
 
 def _run_config(install: Install) -> Any:
@@ -76,15 +97,31 @@ def _run_config(install: Install) -> Any:
                     del os.environ[name]
 
 
+def _start(config: Any, log: Path, full_screen: bool) -> Any:
+    """pysc2 would let the game write on our terminal, and into the output of `--json`."""
+    with _configuring, log.open("ab") as file:
+        popen = partial(subprocess.Popen, stdin=subprocess.DEVNULL, stdout=file, stderr=file)
+        with mock.patch.object(load_pysc2().sc_process, "subprocess", SimpleNamespace(Popen=popen)):
+            return config.start(want_rgb=False, connect=False, full_screen=full_screen)
+
+
+def _last_words(log: Path) -> str:
+    with contextlib.suppress(OSError):
+        text = log.read_bytes()[-_QUOTED_BYTES:].decode(errors="replace")
+        if lines := [line.strip() for line in text.splitlines() if line.strip()]:
+            return f" [its log ends: {' | '.join(lines[-_QUOTED_LINES:])}]"
+    return ""
+
+
 @contextlib.contextmanager
-def _as_faults(doing: str) -> Iterator[None]:
+def _as_faults(doing: str, log: Path) -> Iterator[None]:
     """pysc2 and its websocket library raise a dozen types between them, with no common base."""
-    refused = load_pysc2().remote_controller.RequestError
     try:
         yield
+    except load_pysc2().remote_controller.RequestError as error:
+        raise Refusal(f"{doing}: {error}") from error
     except Exception as error:
-        kind = Refusal if isinstance(error, refused) else EngineFault
-        raise kind(f"{doing}: {str(error) or type(error).__name__}") from error
+        raise EngineFault(f"{doing}: {str(error) or type(error).__name__}{_last_words(log)}") from error
 
 
 def _hang_up(remote: Any, process: psutil.Process) -> None:
@@ -95,12 +132,12 @@ def _hang_up(remote: Any, process: psutil.Process) -> None:
 class _Controller:
     """pysc2's RemoteController, whose methods here raise nothing but EngineFault."""
 
-    def __init__(self, remote: Any) -> None:
-        self._remote = remote
+    def __init__(self, remote: Any, log: Path) -> None:
+        self._remote, self._log = remote, log
 
     def __getattr__(self, name: str) -> Any:
         member = getattr(self._remote, name)
-        return _as_faults(name)(member) if callable(member) else member
+        return _as_faults(name, self._log)(member) if callable(member) else member
 
 
 class GameProcess:
@@ -116,14 +153,25 @@ class GameProcess:
         data_version: str | None = None,
         deadline_s: float = DEADLINE_S,
         on_spawn: Callable[["GameProcess"], None] | None = None,
+        full_screen: bool = False,
     ) -> None:
         """`on_spawn` is called before the long wait for a connection, so that another thread may `kill`."""
         pysc2 = load_pysc2()
         cleanup = contextlib.ExitStack()
         self._close = weakref.finalize(self, cleanup.close)
+        folder = tempfile.mkdtemp(prefix="alphastar-sc2-")
+        cleanup.callback(shutil.rmtree, folder, ignore_errors=True)
+        entrust(folder)
+        log = Path(folder, "game.log")
+        _bypass_proxy()
         try:
-            with _as_faults("launch"):
-                launched = self._spawn(install, build or install.builds[-1], data_version, cleanup)
+            with _as_faults("launch", log):
+                config = _run_config(install)
+                # pysc2's own table of versions stops at 5.0.9, and a replay may name any.
+                version = {"build_version": build or install.builds[-1], "data_version": data_version}
+                config.version, config.tmp_dir = config.version._replace(**version), folder
+                launched = _start(config, log, full_screen)
+                self._adopt(launched, folder, cleanup)
                 if on_spawn:
                     on_spawn(self)
                 remote = pysc2.remote_controller.RemoteController(
@@ -133,25 +181,16 @@ class GameProcess:
             self.close()
             raise
         cleanup.callback(_hang_up, remote, self._process)
-        self.controller: Any = _Controller(remote)
+        self.controller: Any = _Controller(remote, log)
+        self.port: int = launched.port
 
-    def _spawn(
-        self, install: Install, build: int, data_version: str | None, cleanup: contextlib.ExitStack
-    ) -> Any:
-        config = _run_config(install)
-        # pysc2's own table of versions stops at 5.0.9, and a replay may name any.
-        config.version = config.version._replace(build_version=build, data_version=data_version)
-        config.tmp_dir = tempfile.mkdtemp(prefix="alphastar-sc2-")
-        cleanup.callback(shutil.rmtree, config.tmp_dir, ignore_errors=True)
-        entrust(config.tmp_dir)
-        launched = config.start(want_rgb=False, connect=False)
+    def _adopt(self, launched: Any, folder: str, cleanup: contextlib.ExitStack) -> None:
         cleanup.callback(launched.close)
-        if launched.pid is None:
+        if (pid := launched.pid) is None:
             raise RuntimeError("the game exited at once")
-        self._process = psutil.Process(launched.pid)
+        self._process = psutil.Process(pid)
         cleanup.callback(kill_tree, self._process)
-        entrust(config.tmp_dir, self.pid)
-        return launched
+        entrust(folder, pid)
 
     @property
     def pid(self) -> int:

@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TypeVar
 
 from alphastar.sc2.install import Install
-from alphastar.sc2.process import DEADLINE_S, EngineFault, GameProcess, Refusal
+from alphastar.sc2.process import DEADLINE_S, EngineFault, GameProcess, Refusal, relaunching
 
 Value = TypeVar("Value")
 
@@ -89,13 +90,13 @@ class ReplayEngines:
 
     def _launch(self, version: Version) -> GameProcess:
         fault = self._launch_faults.get(version, "")
-        for _ in range(0 if fault else _ATTEMPTS):
+        build, data_version = version.build, version.data_version or None
+        for attempt in range(0 if fault else _ATTEMPTS):
             if self._is_stopped:
                 break
             try:
-                return GameProcess(
-                    self._install, version.build, version.data_version or None, self._deadline_s, self._note
-                )
+                with relaunching if attempt else nullcontext():
+                    return GameProcess(self._install, build, data_version, self._deadline_s, self._note)
             except EngineFault as error:
                 fault = str(error)
         self._launch_faults[version] = fault

@@ -14,14 +14,13 @@ from alphastar.sc2.game import Game
 from alphastar.sc2.hosting import MapFile, together
 from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
-from alphastar.sc2.process import EngineFault, GameProcess
+from alphastar.sc2.process import EngineFault, GameProcess, relaunching
 
 _ATTEMPTS_TO_BEGIN = 6
 _MOST_LOST_IN_A_ROW = 10
 _MEMORY_SHARE_BETWEEN_GAMES = 0.75  # Relaunching early costs no game.
 
 _log = logging.getLogger(__name__)
-_relaunching = threading.Lock()
 
 
 @dataclass(frozen=True)
@@ -52,7 +51,7 @@ class Slot:
         self._install, self._limits, self._reports = install, limits, reports
         self.processes: list[GameProcess] = []
         self._games_since_launch = self._lost_in_a_row = 0
-        self._is_closed = False
+        self._is_closed = self._was_alone = False
         self._tasks: SimpleQueue[tuple[Booking, Callable[[], Game]] | None] = SimpleQueue()
         # A daemon, so that a caller who never closes the engine can still exit.
         self._thread = threading.Thread(target=self._work, name="sc2-slot", daemon=True)
@@ -89,10 +88,10 @@ class Slot:
         count = 1 if booking.setup.computer else 2
         for attempt in range(_ATTEMPTS_TO_BEGIN):
             try:
-                # On Linux, engines that start at the same moment can fail, so second tries take turns.
-                with _relaunching if attempt else contextlib.nullcontext():
+                with relaunching if attempt else contextlib.nullcontext():
                     self._make_ready(count)
                 self._games_since_launch += 1
+                self._was_alone = count == 1
                 return Game(self.processes[:count], booking.setup, booking.map_file, booking.record)
             except EngineFault as fault:
                 self._recover(fault)
@@ -103,11 +102,13 @@ class Slot:
         )
 
     def _make_ready(self, count: int) -> None:
-        """At least `count` processes, none of them in a game."""
+        """At least `count` processes, fit to begin a game."""
         is_worn = self._games_since_launch >= self._limits.games_per_launch
         if is_worn or self._memory_share() > _MEMORY_SHARE_BETWEEN_GAMES:
             self._discard_processes()
-        if playing := [process for process in self.processes if process.controller.status.name != "launched"]:
+        playing = [process for process in self.processes if process.controller.status.name != "launched"]
+        # `leave_game` is meant for multiplayer. One single-player game is created straight over another.
+        if playing and not (self._was_alone and count == 1):
             together(playing, lambda owner: playing[owner].controller.leave())
         while len(self.processes) < count:
             GameProcess(self._install, deadline_s=self._limits.deadline_s, on_spawn=self._adopt)

@@ -8,6 +8,7 @@ import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import threading
@@ -58,6 +59,7 @@ def _start_warden() -> subprocess.Popen[bytes]:
 
 
 def _watch() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Windows has no sessions.
     # Ray kills the children of an actor that it ends, so the warden must not stay one.
     if hasattr(os, "fork") and os.fork():
         os._exit(0)

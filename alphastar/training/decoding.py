@@ -81,7 +81,7 @@ def place_under(folder: Path, replay: Path) -> Path:
 
 
 class OtherRules(UsageError):
-    """The replay is from another engine, or another version of this one."""
+    """The replay is from another engine, another version of this one, or this one served."""
 
 
 class _Setup(pydantic.BaseModel):
@@ -96,6 +96,11 @@ def demonstration_of(replay: Replay, name: str) -> Demonstration:
         raise OtherRules(
             f"{name} was played under other rules ({replay.engine} {replay.rules_hash}, not {engine.name} "
             f"{engine.rules_hash}). It can be watched, but not decoded."
+        )
+    if "lobby" in replay.setup:  # It holds commands alone, and not the moments at which a side looked.
+        raise OtherRules(
+            f"{name} was saved through the game's API. Give it the suffix .SC2Replay, and decode it with "
+            "SC2PATH at a served install."
         )
     diverged = UsageError(f"{name} does not play out as it was recorded, so it cannot be decoded.")
     try:

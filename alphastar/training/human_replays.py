@@ -1,11 +1,12 @@
 """Imitation data from `.SC2Replay` files, each played on its own build. A dataset file holds one side."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +19,14 @@ from alphastar.game.vocabulary import NO_OP, RACES
 from alphastar.learning.dataset import SUFFIX, Demonstration, DemonstrationWriter
 from alphastar.runtime import usable_cores
 from alphastar.sc2.install import Install
-from alphastar.sc2.process import DEADLINE_S, EngineFault, GameProcess, Refusal, load_pysc2
+from alphastar.sc2.process import (
+    DEADLINE_S,
+    EngineFault,
+    GameProcess,
+    Refusal,
+    known_data_version,
+    load_pysc2,
+)
 from alphastar.sc2.replay_commands import plan_steps
 from alphastar.sc2.replay_engines import LaunchFault, ReplayEngines, Version
 from alphastar.sc2.replay_viewing import Viewing
@@ -28,6 +36,8 @@ from replays import sc2replay
 from replays.errors import ReplayError
 from replays.info import find_replays, summarise
 from replays.summary import PlayerSummary, ReplaySummary
+
+Value = TypeVar("Value")
 
 NO_BUILD = "no installed build can play it"
 FEWEST_LOOPS = 1000
@@ -89,6 +99,12 @@ def _why_unplayable(summary: ReplaySummary, install: Install | UsageError) -> st
     return f"It needs build {summary.base_build}, and the install has {', '.join(map(str, install.builds))}."
 
 
+def _version(summary: ReplaySummary) -> Version:
+    if summary.base_build is None:
+        return Version()
+    return Version(summary.base_build, summary.data_version or known_data_version(summary.version))
+
+
 def _survey(
     replay: Path, stem: Path, wanted: SideFilter, install: Install | UsageError
 ) -> Iterator[_Job | Kept | Skipped]:
@@ -112,8 +128,7 @@ def _survey(
         elif obstacle := _why_unplayable(summary, install):
             yield Skipped(replay, NO_BUILD, f"{replay}: {obstacle}")
         else:
-            version = Version(summary.base_build or 0, summary.data_version or "")
-            yield _Job(version, replay, side, _SCORES[summary.players[side].result], destination)
+            yield _Job(_version(summary), replay, side, _SCORES[summary.players[side].result], destination)
 
 
 def _demonstration(job: _Job, install: Install, process: GameProcess) -> Demonstration | None:
@@ -129,9 +144,15 @@ def _demonstration(job: _Job, install: Install, process: GameProcess) -> Demonst
         note_progress(observations, sides, seats)
         if index == 0:
             writer = DemonstrationWriter(len(loops), observations["map"])
-        if index < len(loops):
-            writer.add(index, observations, job.side)
-            writer.actions[index : index + 1] = to_actions(observations, sides, commands[index : index + 1])
+        if index == len(loops):
+            break
+        if viewing.is_over:  # This step is the last, and whatever came next was no part of the game.
+            loops, commands = loops[: index + 1], commands[: index + 1]
+            writer.steps, writer.actions = writer.steps[: index + 1], writer.actions[: index + 1]
+        command = commands[index : index + 1]
+        command["target_tag"] = viewing.current_tag(int(command["target_tag"][0]), observations[job.side])
+        writer.add(index, observations, job.side)
+        writer.actions[index : index + 1] = to_actions(observations, sides, command)
     writer.actions["delay"] = np.diff(loops, append=end_loop)
     # A command that points at units out of view has become a no-op, which the player did not choose.
     writer.steps["strayed"] = (commands["function"] != NO_OP) & (writer.actions["function"] == NO_OP)
@@ -145,7 +166,7 @@ def _decode(engines: ReplayEngines, install: Install, job: _Job) -> Kept | Skipp
     except LaunchFault as fault:
         return Skipped(job.replay, "its build does not launch", f"{job.replay}: {fault}")
     except (Refusal, UsageError) as refusal:
-        return Skipped(job.replay, "the engine refuses it", f"{job.replay}: {refusal}")
+        return Skipped(job.replay, "the engine cannot decode it", f"{job.replay}: {refusal}")
     except EngineFault as fault:
         return Skipped(job.replay, "the engine hangs or crashes on it", f"{job.replay}: {fault}")
     if game is None:
@@ -157,22 +178,32 @@ def _decode(engines: ReplayEngines, install: Install, job: _Job) -> Kept | Skipp
     return Kept(job.replay, job.destination, len(game.steps))
 
 
+def _gather(
+    values: Iterable[Value], total: int, reporter: Reporter | None, title: str, noun: str
+) -> list[Value]:
+    """As a list, with progress shown."""
+    if reporter is None:
+        return list(values)
+    gathered = []
+    with reporter.task(title, total) as advance:
+        for value in values:
+            gathered.append(value)
+            advance(len(gathered), f"{len(gathered)} of {total} {noun}")
+    return gathered
+
+
 def _decode_all(
     jobs: Sequence[_Job], install: Install, workers: int, deadline_s: float, reporter: Reporter | None
 ) -> list[Kept | Skipped]:
-    load_pysc2()  # Its absence is the user's to put right, and no fault of a replay.
-    engines, outcomes = ReplayEngines(install, deadline_s), []
+    load_pysc2()  # Once, before the threads would race to.
+    engines = ReplayEngines(install, deadline_s)
     with ExitStack() as cleanup:
         cleanup.callback(engines.close)
         threads = ThreadPoolExecutor(workers or usable_cores())
         cleanup.callback(threads.shutdown, cancel_futures=True)
         cleanup.callback(engines.stop)
-        advance = cleanup.enter_context(reporter.task("Decoding", len(jobs))) if reporter else None
-        for outcome in threads.map(partial(_decode, engines, install), jobs):
-            outcomes.append(outcome)
-            if advance:
-                advance(len(outcomes), f"{len(outcomes)} of {len(jobs)} sides")
-    return outcomes
+        outcomes = threads.map(partial(_decode, engines, install), jobs)
+        return _gather(outcomes, len(jobs), reporter, "Decoding", "sides")
 
 
 def _find_install() -> Install | UsageError:
@@ -194,7 +225,8 @@ def decode_real_replays(
 ) -> DecodingReport:
     """Decode replays under `folder` to the same places under `out`. Files already there are kept."""
     found = install or _find_install()
-    fates = [fate for path in paths for fate in _survey(path, out / place_under(folder, path), wanted, found)]
+    surveys = (list(_survey(path, out / place_under(folder, path), wanted, found)) for path in paths)
+    fates = [fate for some in _gather(surveys, len(paths), reporter, "Reading", "files") for fate in some]
     outcomes = [fate for fate in fates if not isinstance(fate, _Job)]
     jobs = sorted(fate for fate in fates if isinstance(fate, _Job))
     if jobs and isinstance(found, Install):

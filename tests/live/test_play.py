@@ -1,7 +1,7 @@
 """`play` in real time on the served engine."""
 
 import os
-import sys
+from pathlib import Path
 
 import pytest
 
@@ -12,8 +12,7 @@ from alphastar.live.exhibition import Exhibition
 from alphastar.sc2.install import Install
 from alphastar.training.players import find_player
 from replays.format import read_replay
-
-PLAY = [sys.executable, "-c", "import typer; from alphastar.cli.live import play; typer.run(play)"]
+from tests.program import PROGRAM
 
 
 @pytest.mark.parametrize(
@@ -25,7 +24,7 @@ def test_play_finishes_a_game_against_python_sc2(
 ):
     replay = tmp_path / "game.SC2Replay"
     host = start(
-        [*PLAY, agent_file, "--host", "--map", "SimSmall", "--save-replay", replay, "--json"],
+        [PROGRAM, "play", agent_file, "--host", "--map", "SimSmall", "--save-replay", replay, "--json"],
         env=os.environ | {"SC2PATH": str(served_install)},
     )
     invitation = next(line for line in host.process.stderr if "--GamePort" in line)
@@ -53,6 +52,7 @@ def test_a_person_is_seated_and_the_agent_leaves_at_the_time_limit(served_instal
         ("bot:protoss-teacher", {}, "has no window"),
         ("bot:protoss-teacher", {"race": "Protos"}, "Did you mean 'Protoss'"),
         ("bot:protoss-teacher", {"map_name": "SimSmal"}, "Did you mean 'SimSmall'"),
+        ("bot:protoss-teacher", {"save_replay": Path(__file__, "game.SC2Replay")}, "Cannot write"),
         ("sc2:Easy", {"host": True}, "Blizzard's AI"),
     ],
 )

@@ -1,6 +1,7 @@
 """A game binary that follows a script, to fail and to end games in ways that a sound engine will not.
 
 Its install's `script.json` may hold `ending`, `end_loop`, `winner`, `leak_mb` (for each step) and `fault`.
+It plays any replay as one in which the Nexus is rallied to a mineral field at each of the loops in `orders`.
 """
 
 import argparse
@@ -16,7 +17,8 @@ from alphastar.sc2.protocol import messages
 
 MAP = "Flat"
 SIDE = 32
-NEXUS, UNKNOWN_UNIT = 59, 60_000
+NEXUS, MINERAL_FIELD, UNKNOWN_UNIT, SMART = 59, 341, 60_000, 1
+FOGGED_TAG, LIVE_TAG, UNFOGGED_LOOP = 7, 8, 100
 
 
 def write_fake_install(root, **script):
@@ -58,6 +60,29 @@ class Fake:
         self.player_id = 2 if self.is_host else 1
         return {"player_id": self.player_id}
 
+    def start_replay(self, request):
+        self.status, self.loop, self.asks_since_end = "in_replay", 0, 0
+        self.player_id, self.untold = request.observed_player_id, list(self.script["orders"])
+        return {}
+
+    def replayed(self):
+        """More units, and the actions since the last observation."""
+        tag = LIVE_TAG if self.loop >= UNFOGGED_LOOP else FOGGED_TAG
+        units = [{"tag": tag, "unit_type": MINERAL_FIELD, "alliance": "Neutral", "pos": {"x": 15, "y": 9.5}}]
+        if self.script.get("fault") == "no fog":
+            units.append({"tag": 4, "unit_type": NEXUS, "alliance": "Enemy", "pos": {"x": 25, "y": 25}})
+        told = [loop for loop in self.untold if loop < self.loop]
+        del self.untold[: len(told)]
+        raw = {
+            "unit_command": {
+                "ability_id": SMART,
+                "unit_tags": [self.player_id],
+                "target_unit_tag": FOGGED_TAG,
+            }
+        }
+        is_timed = self.script.get("fault") != "untimed actions"
+        return units, [{"action_raw": raw, "game_loop": loop if is_timed else None} for loop in told]
+
     def leave_game(self, _):
         self.status, self.is_host = "launched", False
         return {}
@@ -82,6 +107,9 @@ class Fake:
 
     def step(self, request):
         self.leaked.append(b"x" * (self.script.get("leak_mb", 0) << 20))
+        if self.script.get("ending") == "overshoot":
+            self.loop += request.count
+            return {}
         self.loop = min(self.loop + request.count, self.script.get("end_loop", 1 << 20))
         if self.is_over and self.script.get("ending") == "step fails":
             return "Game has already ended"
@@ -109,8 +137,13 @@ class Fake:
             {"tag": self.player_id, "unit_type": NEXUS, "alliance": "Self", "pos": {"x": 9, "y": 9}},
             {"tag": 3, "unit_type": UNKNOWN_UNIT, "alliance": "Neutral", "pos": {"x": 5, "y": 5}},
         ]
-        raw = {"units": units, "map_state": {"visibility": image(), "creep": image()}}
-        return {"observation": {"game_loop": self.loop, "raw_data": raw}, "player_result": results}
+        more, actions = self.replayed() if "orders" in self.script else ([], [])
+        raw = {"units": units + more, "map_state": {"visibility": image(), "creep": image()}}
+        return {
+            "observation": {"game_loop": self.loop, "raw_data": raw},
+            "player_result": results,
+            "actions": actions,
+        }
 
 
 def main():
@@ -119,8 +152,9 @@ def main():
     parser.add_argument("-dataDir", type=Path)
     arguments, _ = parser.parse_known_args()
     fake = Fake(json.loads((arguments.dataDir / "script.json").read_text()))
+    print("Starting up...", flush=True)
     if fake.script.get("fault") == "crash at launch":
-        sys.exit(1)
+        sys.exit("libc++.so: cannot open shared object file")
 
     def talk(socket):
         while True:

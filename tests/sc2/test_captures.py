@@ -18,6 +18,7 @@ from alphastar.model.features import featurise
 from alphastar.model.network import Network
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.ids import Ids
+from alphastar.sc2.maps import read_image
 from alphastar.sc2.observations import Observer
 from alphastar.sc2.protocol import messages
 
@@ -42,9 +43,9 @@ def open_ground(size):
     start = info.start_raw
     start.map_size.CopyFrom(size)
     start.playable_area.p1.x, start.playable_area.p1.y = size.x, size.y
-    for image in (start.pathing_grid, start.placement_grid, start.terrain_height):
+    for image, bits in ((start.pathing_grid, 1), (start.placement_grid, 1), (start.terrain_height, 8)):
         image.size.CopyFrom(size)
-        image.bits_per_pixel, image.data = 8, b"\1" * (size.x * size.y)
+        image.bits_per_pixel, image.data = bits, b"\xff" * (size.x * size.y * bits // 8)
     return info
 
 
@@ -164,6 +165,56 @@ def test_later_builds_resolve_by_name(shared_data, name):
         capture.ids.units[next(key for key, value in names.items() if value == "AssimilatorRich")]
         == UNITS["AssimilatorRich"]
     )
+
+
+def test_a_later_builds_specific_ability_goes_by_its_own_remapping(shared_data):
+    ids = Capture(shared_data, ALL_UNITS[1]).ids
+    assert FUNCTIONS.names[ids.function(3847, Target.NONE)] == "BurrowDown_quick"
+
+
+def test_an_old_builds_terrain_reads_as_a_new_ones(shared_data):
+    capture = Capture(shared_data, "maps/KairosJunctionLE")
+    new, start = capture.observation["map"].copy(), capture.info.start_raw
+    heights = (read_image(start.terrain_height) - 127.0) / 8
+    for image, pixels in (
+        (start.pathing_grid, 255 * (1 - read_image(start.pathing_grid))),
+        (start.placement_grid, 255 * read_image(start.placement_grid)),
+        (start.terrain_height, np.rint((heights + 100) * 255 / 200)),
+    ):
+        image.bits_per_pixel, image.data = 8, pixels[::-1].astype(np.uint8).tobytes()
+    capture.read()
+    old = capture.observation["map"]
+    assert all(np.array_equal(old[name], new[name]) for name in ("pathable", "buildable", "bases"))
+    assert np.abs(old["elevation"].astype(int) - new["elevation"]).max() <= 4
+
+
+def add_enemies(capture, **places):
+    for tag, (name, (x, y)) in enumerate(places.items(), 1):
+        unit_type, is_flying = int(UNITS.rows[UNITS[name]]["id"]), name == "Mutalisk"
+        capture.message.raw_data.units.add(
+            tag=tag, unit_type=unit_type, alliance="Enemy", pos={"x": x, "y": y}, is_flying=is_flying
+        )
+    capture.read()
+
+
+def test_a_random_opponents_race_is_unknown_until_it_is_seen_even_in_a_replay(shared_data):
+    capture = Capture(shared_data, LADDER_MAPS[0])
+    assert RACES[capture.observation["player"]["enemy_race"]] == "Zerg"
+    opponent = capture.info.player_info[1]
+    opponent.race_requested, opponent.race_actual = 4, RACES.index("Zerg")
+    capture.info.player_info.add(player_id=3, type="Observer", race_requested="Protoss")
+    capture.read()
+    assert RACES[capture.observation["player"]["enemy_race"]] == "Unknown"
+    add_enemies(capture, Drone=capture.observation["map"]["start"])
+    assert RACES[capture.observation["player"]["enemy_race"]] == "Zerg"
+
+
+def test_a_ground_unit_that_shoots_from_the_fog_is_not_in_sight(shared_data):
+    capture = Capture(shared_data, LADDER_MAPS[0])
+    home, away = capture.observation["map"]["start"], capture.observation["map"]["enemy_start"]
+    add_enemies(capture, Zergling=home, Roach=away, Mutalisk=away)
+    displays = capture.units["display"][capture.units["alliance"] == Alliance.ENEMY]
+    assert displays.tolist() == [Display.VISIBLE, Display.SNAPSHOT, Display.VISIBLE]
 
 
 def test_unknown_ids_take_their_slot_and_are_counted(shared_data):

@@ -3,6 +3,7 @@
 import math
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -129,6 +130,21 @@ def test_an_engine_is_relaunched_every_so_many_games_and_if_it_died_idle(fake):
     assert pids[0] == pids[1] and len(set(pids)) == 3 and not any(map(is_alive, pids[:3]))
 
 
+def test_only_a_two_agent_game_is_left(fake):
+    engine = fake({"fault": "crash in leave_game"})
+    pids = [engine.pids() for _ in range(2) if score_of(engine, SOLO) == 0.5]
+    assert pids[0] == pids[1]
+
+
+def test_the_game_neither_writes_on_our_output_nor_is_sought_through_a_proxy(fake, capfd, monkeypatch):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        monkeypatch.setenv("no_proxy", ".test")
+        assert score_of(fake(deadline_s=10), SOLO) == 0.5
+    assert capfd.readouterr() == ("", "")
+
+
 def test_an_engine_that_leaks_past_the_bound_loses_its_game(fake):
     engine = fake({"leak_mb": 40}, memory_limit_bytes=150 << 20)
     assert math.isnan(score_of(engine, SOLO))
@@ -139,7 +155,7 @@ def test_an_engine_that_leaks_past_the_bound_loses_its_game(fake):
     ("fault", "message"),
     [
         ("bad map", "InvalidMapData"),
-        ("crash at launch", "failed to start .* in a row"),
+        ("crash at launch", "failed to start .* in a row .*cannot open shared object file"),
         pytest.param("crash in join_game", "failed to start .*join_game", marks=slow),
         pytest.param("crash in step", "games in a row .*step", marks=slow),
     ],
@@ -173,7 +189,8 @@ def test_unknown_ids_and_refused_commands_are_counted(fake):
     assert engine.command_results == {Result.NOT_ENOUGH_MINERALS: 6}
 
 
-def test_a_launch_names_its_version_and_leaves_the_environment_alone(tmp_path):
+def test_a_launch_names_its_version_and_leaves_the_environment_alone(tmp_path, monkeypatch):
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
     install = write_fake_install(tmp_path)
     (tmp_path / "Versions" / "Base99999").mkdir()
     before = subprocess.check_output("env")

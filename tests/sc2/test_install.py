@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from alphastar.errors import UsageError
@@ -24,6 +26,20 @@ def test_sc2path_gives_the_builds_and_maps(root, monkeypatch):
     assert install.find_map("acropolisle") == root / "Maps/Ladder2019Season3/AcropolisLE.SC2Map"
     with pytest.raises(UsageError, match="Did you mean 'AcropolisLE'"):
         install.find_map("Acropolis")
+
+
+def test_a_map_is_found_with_or_without_its_count_of_players(root):
+    (path := root / "Maps" / "(2)AcidPlantLE.SC2Map").touch()
+    assert Install(root).find_map("AcidPlantLE") == Install(root).find_map(path.name) == path
+
+
+def test_a_retail_client_is_found_where_it_last_ran(root, monkeypatch):
+    (note := root / "Documents" / "StarCraft II" / "ExecuteInfo.txt").parent.mkdir(parents=True)
+    note.write_bytes(f"executable = {root}\\Versions\\Base75689\\SC2_x64.exe\r\n\0".encode())
+    monkeypatch.delenv("SC2PATH", raising=False)
+    monkeypatch.setenv("HOME", str(root))
+    monkeypatch.setattr("alphastar.sc2.install.sys", SimpleNamespace(platform="win32"))
+    assert Install.find().root == root
 
 
 def test_the_rules_hash_follows_the_active_data_version(root):

@@ -30,9 +30,11 @@ from alphastar.sc2.process import EngineFault
 from alphastar.sc2.replay_engines import ReplayEngines, Version
 from alphastar.sim.engine import Sim
 from alphastar.training.arena import Arena, Entrant
+from alphastar.training.decoding import decode_own_replays
 from alphastar.training.human_replays import NO_BUILD, decode_human_replays
 from replays.format import read_replay, write_replay
 from tests.agents import small_agent
+from tests.sc2.fake_engine import LIVE_TAG, write_fake_install
 from tests.server.fixtures import served_install  # noqa: F401
 
 LOOPS = 2500
@@ -198,6 +200,46 @@ def test_a_real_install_is_launched_at_the_replays_own_version(shared_data, tmp_
     assert report.skipped["its build does not launch"] == 1 and report.skipped[NO_BUILD] == 8
     launches = (tmp_path / "launches").read_text().splitlines()
     assert len(launches) == 3 and "-dataVersion CDB276D311F707C29BA664B7754A7293" in launches[0]
+
+
+def test_a_replay_that_names_no_data_version_gets_that_of_its_patch(shared_data, tmp_path):
+    binary = tmp_path / "game" / "Versions" / "Base59587" / "SC2_x64"
+    binary.parent.mkdir(parents=True)
+    binary.write_text('#!/bin/sh\necho "$@"\n')
+    binary.chmod(0o755)
+    replay = shared_data / "replays" / "ladder" / "4.0.0-ZvZ-01.SC2Replay"
+    (skip,) = decode_human_replays(
+        replay, tmp_path, install=Install.find(tmp_path / "game"), deadline_s=4
+    ).passed_over
+    assert "-dataVersion 9B4FD995C61664831192B7DA46F8C1A1" in skip.detail
+
+
+def decode_scripted(shared_data, tmp_path, **script):
+    install = write_fake_install(tmp_path / "game", orders=[120, 210, 230], end_loop=205, winner=1, **script)
+    replay = shared_data / "replays" / "awkward" / "4.10.0-api-agent-vs-ai.SC2Replay"
+    return decode_human_replays(replay, tmp_path, result="win", install=install)
+
+
+@pytest.mark.parametrize(
+    ("ending", "loops"), [("step fails", [0, 120]), ("empty shell", [0, 120]), ("overshoot", [0, 120, 210])]
+)
+def test_a_replay_survives_an_irregular_ending_and_a_changed_tag(shared_data, tmp_path, ending, loops):
+    (path,) = decode_scripted(shared_data, tmp_path, ending=ending).paths
+    game = Demonstration.load(path)
+    assert game.steps["loop"].tolist() == loops and not game.steps["strayed"].any()
+    assert observations_of(game)["units"]["tag"][1, game.actions["target"][1]] == LIVE_TAG
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("no fog", "no fog of war"), ("untimed actions", "too old")])
+def test_a_replay_that_would_give_wrong_labels_is_skipped(shared_data, tmp_path, fault, cause):
+    (skip,) = decode_scripted(shared_data, tmp_path, fault=fault).passed_over
+    assert cause in skip.detail
+
+
+def test_a_served_replay_under_our_own_suffix_is_refused(played, tmp_path):
+    path = shutil.copy(played[0] / "game.SC2Replay", tmp_path / "game.asreplay")
+    (skip,) = decode_own_replays([path], tmp_path, tmp_path, workers=1).passed_over
+    assert "suffix .SC2Replay" in skip.detail
 
 
 def test_the_command_takes_both_kinds_and_fails_if_it_keeps_none(played, decoded, tmp_path, capsys):
