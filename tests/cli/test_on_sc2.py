@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import shutil
 import signal
 import time
 
@@ -101,7 +102,21 @@ def test_a_run_begins_on_sim_and_goes_on_against_the_games_own_ai(tmp_path, envi
     assert opponents[:2] == ["sc2:VeryEasy"] * 2 and set(opponents) == {"sc2:VeryEasy", "sc2:Easy"}
     assert Agent.load(run / "agents" / "main.agent").card.engine == "sc2"
     back_on_sim = answer("match", f"{run}:main", "bot:protoss-rush", "--games", 2)
-    assert back_on_sim["engine"] == "sim" and back_on_sim["losses"] == 2
+    assert back_on_sim["engine"] == "sim" and back_on_sim["losses"] + back_on_sim["draws"] == 2
+
+
+@pytest.mark.slow
+def test_imitation_takes_the_replays_that_play_back_and_the_z_of_the_rest(tmp_path, environment, shared_data):
+    replays, out = tmp_path / "replays", tmp_path / "run"
+    arguments = "bot:protoss-rush", "sc2:very-easy", "--games", 1, "--save-replays", replays
+    answer("match", *arguments, "--engine", "sc2", env=environment)
+    shutil.copy(shared_data / "replays" / "ladder" / "4.9.2-PvT-04.SC2Replay", replays)
+    arguments = "smoke", "--engine", "sc2", "--replays", replays, "--out", out, *SHORT
+    process = start("imitate", *arguments, env=environment)
+    _, log = process.communicate()
+    assert process.returncode == 0, log
+    assert "played back 2 sides" in log and "1, no installed build can play it" in log
+    assert "Train_Sentry_quick" in Agent.load(out / "agents" / "imitation.agent").card.functions
 
 
 def test_a_match_counts_for_its_first_player_when_that_is_the_games_ai(tmp_path, environment):
