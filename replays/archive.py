@@ -6,7 +6,8 @@ import math
 import struct
 import threading
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -24,8 +25,8 @@ MAX_BYTES = 512 * MIB
 _HEADER_MEMBER = "header.json"
 _ARRAY_SUFFIX = ".npy"
 _NPY_VERSION = (2, 0)
-# A zip member starts with 30 fixed bytes, which end on the lengths of the two fields that follow.
-_ZIP_MEMBER_START = struct.Struct("<26xHH")
+# A zip member starts with 30 fixed bytes, which end on its size and the lengths of two fields to follow.
+_ZIP_MEMBER_START = struct.Struct("<22xIHH")
 # NumPy reads a header with `ast`, which Python 3.11 and 3.12 do not keep safe between threads.
 _PARSING = threading.Lock()
 
@@ -60,13 +61,11 @@ def write_archive(
     write_atomically(path, compressor.compress(npz.getbuffer()))
 
 
-def read_archive(
-    path: str | Path, kind: str, newest_version: int
-) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+def read_archive(path: str | Path, kind: str, version: int) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The header and arrays of a file of this kind. The arrays are writable and share no memory."""
     path = Path(path)
-    npz = _decompress(path, kind)
-    try:
+    with _parsing(path, kind):
+        npz = zstandard.ZstdDecompressor().decompress(_read_frame(path, kind), allow_extra_data=False)
         with zipfile.ZipFile(io.BytesIO(npz)) as members:
             envelope = _Envelope(**json.loads(_member_bytes(npz, members.getinfo(_HEADER_MEMBER))))
             arrays = {
@@ -74,38 +73,61 @@ def read_archive(
                 for member in members.infolist()
                 if member.filename != _HEADER_MEMBER
             }
+    return _header_in(envelope, path, kind, version), arrays
+
+
+def read_header(path: str | Path, kind: str, version: int) -> dict[str, Any]:
+    """Unpacks the first member alone, and so never reaches the checksum."""
+    path = Path(path)
+    with _parsing(path, kind), zstandard.ZstdDecompressor().stream_reader(_read_frame(path, kind)) as npz:
+        size, *name_and_extra = _ZIP_MEMBER_START.unpack(npz.read(_ZIP_MEMBER_START.size))
+        check_size(path, size, MAX_BYTES)
+        npz.read(sum(name_and_extra))
+        envelope = _Envelope(**json.loads(npz.read(size)))
+    return _header_in(envelope, path, kind, version)
+
+
+def _header_in(envelope: _Envelope, path: Path, kind: str, version: int) -> dict[str, Any]:
+    if envelope.kind != kind:
+        raise ReplayError(f"{path} holds a {envelope.kind}, not a {kind}.")
+    if envelope.version != version:
+        advice = "Upgrade alphastar" if envelope.version > version else "Use the release that wrote it"
+        raise ReplayError(
+            f"{path} is a {kind} of version {envelope.version}, and this release reads version {version}. "
+            f"{advice} to read it."
+        )
+    return envelope.header
+
+
+@contextmanager
+def _parsing(path: Path, kind: str) -> Iterator[None]:
+    try:
+        yield
+    except ReplayError:
+        raise
+    except zstandard.ZstdError as error:
+        raise ReplayError(f"{path} is truncated or damaged ({error}).") from error
     except (zipfile.BadZipFile, struct.error, KeyError, TypeError, ValueError) as error:
         raise ReplayError(
             f"{path} is not an alphastar {kind}: it is a zstd file of other content."
         ) from error
-    if envelope.kind != kind:
-        raise ReplayError(f"{path} holds a {envelope.kind}, not a {kind}.")
-    if envelope.version > newest_version:
-        raise ReplayError(
-            f"{path} is a {kind} of version {envelope.version}, and this release reads up to version "
-            f"{newest_version}. Upgrade alphastar to read it."
-        )
-    return envelope.header, arrays
 
 
-def _decompress(path: Path, kind: str) -> bytes:
+def _read_frame(path: Path, kind: str) -> bytes:
     compressed = read_file(path, MAX_BYTES)
     if not compressed.startswith(MAGIC):
         raise ReplayError(f"{path} is not an alphastar {kind}: it does not start as one.")
-    try:
-        frame = zstandard.get_frame_parameters(compressed)
-        if frame.content_size == zstandard.CONTENTSIZE_UNKNOWN or not frame.has_checksum:
-            raise ReplayError(f"{path} is not an alphastar {kind}: its zstd frame lacks a size or checksum.")
-        # zstd never writes past the size that the frame states, so this also stops a file that swells.
-        check_size(path, frame.content_size, MAX_BYTES)
-        return zstandard.ZstdDecompressor().decompress(compressed, allow_extra_data=False)
-    except zstandard.ZstdError as error:
-        raise ReplayError(f"{path} is truncated or damaged ({error}).") from error
+    frame = zstandard.get_frame_parameters(compressed)
+    if frame.content_size == zstandard.CONTENTSIZE_UNKNOWN or not frame.has_checksum:
+        raise ReplayError(f"{path} is not an alphastar {kind}: its zstd frame lacks a size or checksum.")
+    # zstd never writes past the size that the frame states, so this also stops a file that swells.
+    check_size(path, frame.content_size, MAX_BYTES)
+    return compressed
 
 
 def _member_bytes(npz: bytes, member: zipfile.ZipInfo) -> bytearray:
     """One plain copy. zipfile would copy twice and compute a CRC of what zstd has already checked."""
-    name_and_extra = sum(_ZIP_MEMBER_START.unpack_from(npz, member.header_offset))
+    name_and_extra = sum(_ZIP_MEMBER_START.unpack_from(npz, member.header_offset)[1:])
     start = member.header_offset + _ZIP_MEMBER_START.size + name_and_extra
     return bytearray(memoryview(npz)[start : start + member.file_size])
 

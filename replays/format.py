@@ -1,13 +1,15 @@
 """Our replay: a track that can always be watched, and all that an engine needs to play the game again."""
 
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 import pydantic
 
-from replays.archive import read_archive, write_archive
+from replays.archive import read_archive, read_header, write_archive
 from replays.checks import member, require, require_array
 from replays.errors import ReplayError
 from replays.summary import ReplaySummary
@@ -15,12 +17,15 @@ from replays.track import Track, check_track, pack_track, unpack_track
 
 SUFFIX = ".asreplay"
 KIND = "replay"
-VERSION = 1
+VERSION = 2
+WEIGHED_FUNCTIONS = 5
+MAX_MAP_SIDE = 256
 
 DECISION = np.dtype(
     [
         ("loop", "<i4"),
         ("side", "u1"),
+        ("function", "<u2"),  # index into the replay's functions
         ("ability", "<i4"),  # the real game's ability id, or 0 for none
         ("target_kind", "u1"),
         ("queued", "?"),
@@ -34,17 +39,47 @@ DECISION = np.dtype(
     ]
 )
 
-THOUGHT = np.dtype([("win_probability", "<f4")])  # NaN for a bot
+THOUGHT = np.dtype(
+    [
+        ("win_probability", "<f4"),  # NaN for a bot
+        ("functions", "<u2", (WEIGHED_FUNCTIONS,)),  # the one drawn, then the likeliest of the others
+        ("chances", "u1", (WEIGHED_FUNCTIONS,)),  # 255 is certain
+    ]
+)
+
+_Tiles = Annotated[float, pydantic.Field(ge=0, le=MAX_MAP_SIDE)]
 
 
 @dataclass(frozen=True)
 class UnitType:
-    """What it takes to draw a unit. The radius is in tiles."""
+    """What it takes to draw a unit and to count it.
+
+    `kind` is worker, army, spawn, town_hall, gas, building, mineral, geyser or scenery. `value` is minerals
+    plus gas, and `reach` the range of its longer weapon.
+    """
 
     name: str
-    radius: float
-    is_structure: bool
-    is_flying: bool
+    race: str = ""
+    kind: str = "scenery"
+    radius: _Tiles = 0.5
+    footprint: _Tiles = 0
+    sight: _Tiles = 0
+    reach: _Tiles = 0
+    value: int = 0
+    health: int = 0
+    shields: int = 0
+    is_structure: bool = False
+    is_flying: bool = False
+
+
+@dataclass(frozen=True)
+class Glossary:
+    """What the indices in a replay's arrays stand for, so that it can be watched under any later rules."""
+
+    unit_types: tuple[UnitType, ...]
+    upgrades: tuple[str, ...] = ()
+    functions: tuple[str, ...] = ()
+    effect_types: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +105,7 @@ class Replay:
     rules_hash: str
     seed: int
     setup: dict[str, Any]
-    unit_types: tuple[UnitType, ...]
+    glossary: Glossary
     terrain: Terrain
     track: Track
     decisions: np.ndarray
@@ -87,17 +122,22 @@ class _Header:
     rules_hash: str
     seed: int
     setup: dict[str, Any]
-    unit_types: tuple[UnitType, ...]
+    glossary: Glossary
 
 
-_HEADER_SCHEMA = pydantic.TypeAdapter(_Header)
+@dataclass(frozen=True)
+class _SummaryAlone:
+    summary: ReplaySummary
+
+
+_HEADER_SCHEMA, _SUMMARY_SCHEMA = pydantic.TypeAdapter(_Header), pydantic.TypeAdapter(_SummaryAlone)
 
 
 def write_replay(path: str | Path, replay: Replay) -> None:
     """Write atomically. Arrays that `read_replay` would refuse raise ValueError, and nothing is written."""
     _check_replay(replay)
     header = _Header(
-        replay.summary, replay.engine, replay.rules_hash, replay.seed, replay.setup, replay.unit_types
+        replay.summary, replay.engine, replay.rules_hash, replay.seed, replay.setup, replay.glossary
     )
     arrays = {
         **vars(replay.terrain),
@@ -107,13 +147,13 @@ def write_replay(path: str | Path, replay: Replay) -> None:
     }
     if replay.thoughts is not None:
         arrays["thoughts"] = replay.thoughts
-    write_archive(path, KIND, VERSION, asdict(header), arrays)
+    write_archive(path, KIND, VERSION, _HEADER_SCHEMA.dump_python(header, warnings=False), arrays)
 
 
 def read_replay(path: str | Path) -> Replay:
     """Read and check a replay. Each frame's units come back in order of id."""
     header, arrays = read_archive(path, KIND, VERSION)
-    try:
+    with _blaming(path):
         replay = Replay(
             **vars(_HEADER_SCHEMA.validate_python(header)),
             terrain=Terrain(
@@ -125,18 +165,32 @@ def read_replay(path: str | Path) -> Replay:
             thoughts=arrays.get("thoughts"),
         )
         _check_replay(replay)
+    return replay
+
+
+def read_summary(path: str | Path) -> ReplaySummary:
+    """From the start of the file alone, for lists. Damage further on goes unnoticed."""
+    header = read_header(path, KIND, VERSION)
+    with _blaming(path):
+        return _SUMMARY_SCHEMA.validate_python(header).summary
+
+
+@contextmanager
+def _blaming(path: str | Path) -> Iterator[None]:
+    try:
+        yield
     except pydantic.ValidationError as error:
         first = error.errors()[0]
         field = ".".join(map(str, first["loc"]))
         raise ReplayError(f"{path} is damaged: header field `{field}`: {first['msg']}.") from error
     except ValueError as error:
         raise ReplayError(f"{path} is damaged: {error}.") from error
-    return replay
 
 
 def _check_replay(replay: Replay) -> None:
     require(len(replay.summary.players) == 2, "the summary does not list two players")
-    check_track(replay.track, len(replay.unit_types))
+    glossary = replay.glossary
+    check_track(replay.track, len(glossary.unit_types), len(glossary.upgrades), len(glossary.effect_types))
 
     terrain = replay.terrain
     require_array("height", terrain.height, np.uint8, ndim=2)
@@ -146,10 +200,15 @@ def _check_replay(replay: Replay) -> None:
         terrain.height.shape == terrain.pathable.shape == terrain.buildable.shape,
         "the terrain's grids differ in size",
     )
+    require(
+        all(0 < side <= MAX_MAP_SIDE for side in terrain.height.shape),
+        f"the map is not 1 to {MAX_MAP_SIDE} tiles a side",
+    )
 
     require_array("decisions", replay.decisions, DECISION)
     require_array("decision_tags", replay.decision_tags, np.int64)
     require(np.all(replay.decisions["side"] <= 1), "a decision belongs to neither side")
+    require(np.all(replay.decisions["function"] < len(glossary.functions)), "a function is not listed")
     tag_counts = replay.decisions["tag_count"]
     require(
         np.all(tag_counts >= 0) and tag_counts.sum() == len(replay.decision_tags),
@@ -158,3 +217,4 @@ def _check_replay(replay: Replay) -> None:
     if replay.thoughts is not None:
         require_array("thoughts", replay.thoughts, THOUGHT)
         require(len(replay.thoughts) == len(replay.decisions), "there is not one thought for each decision")
+        require(np.all(replay.thoughts["functions"] < len(glossary.functions)), "a function is not listed")

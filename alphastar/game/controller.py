@@ -21,10 +21,18 @@ SEAT = np.dtype(
 
 
 @dataclass(frozen=True, eq=False)
+class Thoughts:
+    """What a network had in mind, for those who watch the replay."""
+
+    win_probability: Float[np.ndarray, " B"]
+    function_probabilities: Float[np.ndarray, "B F"]
+
+
+@dataclass(frozen=True, eq=False)
 class Decisions:
     actions: np.ndarray
     strayed: Bool[np.ndarray, " B"] | None = None
-    win_probability: Float[np.ndarray, " B"] | None = None
+    thoughts: Thoughts | None = None
 
 
 class Controller(Protocol):

@@ -7,11 +7,11 @@ import numpy as np
 import torch
 from jaxtyping import Float, Int
 
-from alphastar.game.controller import Decisions
+from alphastar.game.controller import Decisions, Thoughts
 from alphastar.game.engine import Engine
-from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 from alphastar.model.agent import Agent
-from alphastar.model.draws import head_log_probs
+from alphastar.model.draws import Draws, head_log_probs
 from alphastar.model.features import Features, featurise
 from alphastar.model.layers import indices
 
@@ -27,6 +27,15 @@ class Step:
     state_before: Float[np.ndarray, "B layers 2 D"]
 
 
+def _function_probabilities(draws: list[Draws], features: Features) -> Float[np.ndarray, "B F"]:
+    """The head scores the functions that are legal for any frame, in the vocabulary's order."""
+    scored = np.union1d(np.flatnonzero(features.frames["legal"].any(0)), [NO_OP])
+    probabilities = np.zeros((len(features), len(FUNCTIONS)), np.float32)
+    log_probs = next(draw.log_probs for draw in draws if draw.head == "function")
+    probabilities[:, scored] = log_probs.exp().cpu().numpy()
+    return probabilities
+
+
 class Actor:
     def __init__(
         self,
@@ -37,7 +46,7 @@ class Actor:
         thinks_aloud: bool = False,
         on_step: Callable[[Step], None] | None = None,
     ) -> None:
-        """With `thinks_aloud`, decisions carry the critic's win probability."""
+        """With `thinks_aloud`, decisions carry the critic's win probability and the functions' chances."""
         self.network = agent.network()
         self._allowed = engine.supported & np.isin(FUNCTIONS.names, agent.card.functions)
         self._runs_critic = thinks_aloud or on_step is not None
@@ -64,4 +73,7 @@ class Actor:
         if not self._thinks_aloud:
             return Decisions(output.actions)
         win_value = self.network.critic(output.core, features.frames)[:, 0]
-        return Decisions(output.actions, win_probability=((win_value + 1) / 2).cpu().numpy())
+        thoughts = Thoughts(
+            ((win_value + 1) / 2).cpu().numpy(), _function_probabilities(output.draws, features)
+        )
+        return Decisions(output.actions, thoughts=thoughts)

@@ -1,6 +1,6 @@
 """Between a game in play and its replay."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
 
 import numpy as np
@@ -13,9 +13,11 @@ from alphastar.game.engine import Engine, GameSetup
 from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES
 from alphastar.game.statistic import Statistic
-from alphastar.game.vocabulary import FUNCTIONS, UNITS
-from replays.format import DECISION, THOUGHT, Replay, Terrain, UnitType
+from alphastar.game.vocabulary import EFFECTS, FUNCTIONS, UNITS, UPGRADES
+from alphastar.sim.bodies import SERIAL_MASK
+from replays.format import DECISION, THOUGHT, WEIGHED_FUNCTIONS, Glossary, Replay, Terrain, UnitType
 from replays.summary import BuildStep, PlayerSummary, ReplaySummary, Result
+from replays.track import TAG
 
 _ABILITIES = np.array([int(row["ability"]) for row in FUNCTIONS.rows])
 _FUNCTION_OF = {
@@ -24,20 +26,51 @@ _FUNCTION_OF = {
 }
 _COPIED_FIELDS = ("queued", "repeat", "target_tag", "x", "y")
 _RESULTS: dict[float, Result] = {1.0: "Win", 0.5: "Tie", 0.0: "Loss"}
-_UNIT_TYPES = tuple(
-    UnitType(name, float(rule["radius"]), bool(rule["is_structure"]), bool(rule["is_flying"]))
-    for name, rule in zip(UNITS.names, UNIT_RULES, strict=True)
-)
 _VERSION = f"alphastar {version('alphastar')}"
+
+
+def _unit_type(row: dict[str, str], rule: Record) -> UnitType:
+    return UnitType(
+        row["name"],
+        row["race"],
+        row["kind"],
+        radius=float(rule["radius"]),
+        footprint=float(rule["footprint_width"]),
+        sight=float(rule["sight"]),
+        reach=round(float(max(rule["ground"]["range"], rule["air"]["range"])), 2),
+        value=int(rule["value"]),
+        health=int(rule["health"]),
+        shields=int(rule["shields"]),
+        is_structure=bool(rule["is_structure"]),
+        is_flying=bool(rule["is_flying"]),
+    )
+
+
+GLOSSARY = Glossary(
+    tuple(map(_unit_type, UNITS.rows, UNIT_RULES)), UPGRADES.names, FUNCTIONS.names, EFFECTS.names
+)
 
 
 @dataclass
 class DecisionLog:
-    """One game's DECISION rows, tags and win probabilities, as bytes."""
+    """One game's DECISION rows, tags and THOUGHT rows, as bytes."""
 
     decisions: bytearray = field(default_factory=bytearray)
     tags: bytearray = field(default_factory=bytearray)
-    win_probabilities: list[float] = field(default_factory=list)
+    thoughts: bytearray = field(default_factory=bytearray)
+
+
+def _thought_rows(decisions: Decisions) -> np.ndarray:
+    rows = np.zeros(len(decisions.actions), THOUGHT)
+    if decisions.thoughts is None:
+        rows["win_probability"] = np.nan
+        return rows
+    chances = decisions.thoughts.function_probabilities
+    is_drawn = np.arange(chances.shape[1]) == decisions.actions["function"][:, None]
+    weighed = np.argsort(-(chances + 2 * is_drawn), 1, kind="stable")[:, :WEIGHED_FUNCTIONS]
+    rows["win_probability"], rows["functions"] = decisions.thoughts.win_probability, weighed
+    rows["chances"] = np.rint(np.take_along_axis(chances, weighed, 1) * 255)
+    return rows
 
 
 def log_decisions(
@@ -51,19 +84,27 @@ def log_decisions(
     """Add a batch of decisions to the logs of those games that have one."""
     rows = np.zeros(len(sides), DECISION)
     rows["loop"], rows["side"], rows["delay"], rows["tag_count"] = loops, sides % 2, delays, commands["count"]
-    rows["ability"] = _ABILITIES[commands["function"]]
+    rows["function"], rows["ability"] = commands["function"], _ABILITIES[commands["function"]]
     rows["target_kind"] = FUNCTION_RULES["target"][commands["function"]]
     for name in _COPIED_FIELDS:
         rows[name] = commands[name]
     if decisions.strayed is not None:
         rows["strayed"] = decisions.strayed
-    thoughts = np.full(len(sides), np.nan) if decisions.win_probability is None else decisions.win_probability
-    packed, tags = rows.tobytes(), commands["tags"]
+    packed, thoughts, tags = rows.tobytes(), _thought_rows(decisions).tobytes(), commands["tags"]
     for row, (game, count) in enumerate(zip((sides // 2).tolist(), commands["count"].tolist(), strict=True)):
         if (log := logs.get(game)) is not None:
             log.decisions += packed[row * DECISION.itemsize : (row + 1) * DECISION.itemsize]
             log.tags += tags[row, :count].tobytes()
-            log.win_probabilities.append(thoughts[row])
+            log.thoughts += thoughts[row * THOUGHT.itemsize : (row + 1) * THOUGHT.itemsize]
+
+
+def _terrain(game_map: Record) -> Terrain:
+    width, height = int(game_map["width"]), int(game_map["height"])
+    return Terrain(
+        game_map["elevation"][:height, :width].copy(),
+        bitmap.unpack(game_map["pathable"], width, height),
+        bitmap.unpack(game_map["buildable"], width, height),
+    )
 
 
 def _summarise_player(name: str, race: str, score: float, progress: Record) -> PlayerSummary:
@@ -87,10 +128,14 @@ def assemble_replay(
     log: DecisionLog,
 ) -> Replay:
     observation = engine.observations[2 * game]
-    game_map = observation["map"]
-    width, height = int(game_map["width"]), int(game_map["height"])
     players = tuple(map(_summarise_player, names, setup.races, (score, 1 - score), seats["progress"]))
-    thoughts = np.array(log.win_probabilities, np.float32)
+    thoughts, tags = np.frombuffer(log.thoughts, THOUGHT), np.frombuffer(log.tags, np.int64)
+    decisions, track = np.frombuffer(log.decisions, DECISION), engine.track(game)
+    if not len(track.tags):  # On `sim`, a unit's id is a part of its tag.
+        named = np.union1d(tags, decisions["target_tag"])
+        track = replace(
+            track, tags=np.rec.fromarrays([named, named & SERIAL_MASK], dtype=TAG).view(TAG, np.ndarray)
+        )
     return Replay(
         summary=ReplaySummary(_VERSION, setup.map, int(observation["loop"]), players),
         engine=engine.name,
@@ -100,16 +145,12 @@ def assemble_replay(
             "game": asdict(setup),
             "goals": [asdict(Statistic.from_record(goal)) for goal in seats["goal"]],
         },
-        unit_types=_UNIT_TYPES,
-        terrain=Terrain(
-            game_map["elevation"][:height, :width].copy(),
-            bitmap.unpack(game_map["pathable"], width, height),
-            bitmap.unpack(game_map["buildable"], width, height),
-        ),
-        track=engine.track(game),
-        decisions=np.frombuffer(log.decisions, DECISION),
-        decision_tags=np.frombuffer(log.tags, np.int64),
-        thoughts=None if np.isnan(thoughts).all() else thoughts.view(THOUGHT),
+        glossary=GLOSSARY,
+        terrain=_terrain(observation["map"]),
+        track=track,
+        decisions=decisions,
+        decision_tags=tags,
+        thoughts=None if np.isnan(thoughts["win_probability"]).all() else thoughts,
     )
 
 

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from replays.format import DECISION, THOUGHT, Replay, Terrain, UnitType
+from replays.format import DECISION, THOUGHT, Glossary, Replay, Terrain, UnitType
 from replays.summary import BuildStep, EconomySample, PlayerSummary, ReplaySummary
-from replays.track import FRAME, POSITION_SCALE, TRACK_UNIT, Track
+from replays.track import CREEP_CHANGE, FRAME, POSITION_SCALE, TAG, TRACK_EFFECT, TRACK_UNIT, Track
 
 MAP_TILES = 64
 MINERALS, WORKERS, SOLDIERS = 60, 50, 80
@@ -37,7 +37,9 @@ def play_track(rng, frame_count):
     frames["unit_count"] = alive.sum(axis=1)
     for name in ("minerals", "vespene", "supply_used", "supply_cap"):
         frames[name] = rng.integers(0, 200, (frame_count, 2))
-    return Track(frames, units[alive])
+    effects = np.array([(2, 1, 0, 80, 96, 12), (3, 1, 0, 80, 96, 12)], TRACK_EFFECT)
+    creep = np.array([(0, 5, 6), (0, 6, 6), (7, 5, 6)], CREEP_CHANGE)
+    return Track(frames, units[alive], effects, creep, np.array([(2**32 + 1, 1)], TAG))
 
 
 def play_replay(frame_count):
@@ -66,10 +68,15 @@ def play_replay(frame_count):
         rules_hash="5eed",
         seed=2**63 + 1,
         setup={"map": {"size": [MAP_TILES, MAP_TILES]}, "time_limit": None},
-        unit_types=(
-            UnitType("MineralField", 1.125, True, False),
-            UnitType("Probe", 0.375, False, False),
-            UnitType("Phoenix", 0.75, False, True),
+        glossary=Glossary(
+            unit_types=(
+                UnitType("MineralField", "", "mineral", 1.125),
+                UnitType("Probe", "Protoss", "worker", 0.375, value=50),
+                UnitType("Phoenix", "Protoss", "army", 0.75, value=250, is_flying=True),
+            ),
+            upgrades=("Charge",),
+            functions=("no_op",),
+            effect_types=("Unknown", "PsiStormPersistent"),
         ),
         terrain=Terrain(height, height > 0, height > 1),
         track=play_track(rng, frame_count),

@@ -94,10 +94,10 @@ def test_a_write_that_fails_halfway_leaves_the_old_file_and_nothing_else(path, m
     assert list(path.parent.iterdir()) == [path]
 
 
-def test_an_older_version_is_read_and_a_newer_one_refused(path):
-    assert read_archive(path, "dataset", 3)[0] == {"games": 3}
-    write_archive(path, "dataset", 3, {}, {})
-    assert_refused(path, "version 3, and this release reads up to version 2")
+@pytest.mark.parametrize(("version", "advice"), [(1, "Use the release that wrote it"), (3, "Upgrade")])
+def test_another_version_is_refused(path, version, advice):
+    write_archive(path, "dataset", version, {}, {})
+    assert_refused(path, f"version {version}, and this release reads version 2. {advice}")
 
 
 def test_another_kind_is_refused(path):

@@ -5,7 +5,7 @@ import pytest
 
 from replays.archive import read_archive, write_archive
 from replays.errors import ReplayError
-from replays.format import KIND, SUFFIX, VERSION, read_replay, write_replay
+from replays.format import KIND, SUFFIX, VERSION, read_replay, read_summary, write_replay
 from replays.track import Track
 
 
@@ -25,14 +25,16 @@ def test_a_ten_minute_game_comes_back_whole_from_a_small_file(path, ten_minute_r
     write_replay(path, written)
     read = read_replay(path)
     assert len(written.track.units) == 840 * 150
-    assert path.stat().st_size < 160_000
-    for field in ("summary", "engine", "rules_hash", "seed", "setup", "unit_types"):
+    assert path.stat().st_size < 170_000
+    for field in ("summary", "engine", "rules_hash", "seed", "setup", "glossary"):
         assert getattr(read, field) == getattr(written, field)
     for field in ("decisions", "decision_tags", "thoughts"):
         assert getattr(read, field).tobytes() == getattr(written, field).tobytes()
     for field in ("height", "pathable", "buildable"):
         assert np.array_equal(getattr(read.terrain, field), getattr(written.terrain, field))
-    assert np.array_equal(read.track.frames, written.track.frames)
+    for field in ("frames", "effects", "creep", "tags"):
+        assert np.array_equal(getattr(read.track, field), getattr(written.track, field))
+    assert read_summary(path) == written.summary
     for read_units, units in zip(units_by_frame(read.track), units_by_frame(written.track), strict=True):
         assert np.array_equal(read_units, units[np.argsort(units["id"])])
 
@@ -61,7 +63,12 @@ def test_an_inconsistent_replay_is_not_written(tmp_path, short_replay):
         (lambda header, arrays: header.pop("seed"), "`seed`: Field required"),
         (lambda header, arrays: header["summary"]["players"][0].update(result="Won"), "players.0.result"),
         (lambda header, arrays: header["summary"]["players"].pop(), "two players"),
-        (lambda header, arrays: header["unit_types"].pop(), "type that is not listed"),
+        (lambda header, arrays: header["glossary"]["unit_types"].pop(), "type that is not listed"),
+        (lambda header, arrays: header["glossary"]["unit_types"][0].update(radius=np.nan), "0.radius"),
+        (lambda header, arrays: header["glossary"].update(functions=[]), "function is not listed"),
+        (lambda header, arrays: header["glossary"].update(effect_types=[]), "effect has a type"),
+        (lambda header, arrays: arrays["unit_making"].fill(9), "makes what is not listed"),
+        (lambda header, arrays: arrays["creep"]["frame"].fill(12), "`creep` is out of order, or outlasts"),
         (lambda header, arrays: arrays.pop("unit_x"), "`unit_x` is missing"),
         (lambda header, arrays: arrays["unit_owner"].fill(1), "unknown owner"),
         (lambda header, arrays: arrays["spans"]["frame_count"].fill(2**32 - 1), "outlasts the frames"),
@@ -87,6 +94,8 @@ def test_a_sound_container_with_unsound_content_is_refused(path, damage, cause):
 def test_the_shape_and_dtype_of_every_array_are_checked(path, damage):
     header, arrays = read_archive(path, KIND, VERSION)
     for name, array in arrays.items():
+        if name in ("effects", "creep", "tags") and damage(array).shape == array[:-1].shape:
+            continue  # These may be of any length.
         write_archive(path, KIND, VERSION, header, {**arrays, name: damage(array)})
         with pytest.raises(ReplayError, match="is damaged"):
             read_replay(path)
@@ -108,7 +117,7 @@ def test_random_damage_is_refused_or_leaves_every_index_usable(path):
         assert [len(units) for units in units_by_frame(replay.track)] == list(
             replay.track.frames["unit_count"]
         )
-        assert replay.track.units["type"].max() < len(replay.unit_types)
+        assert replay.track.units["type"].max() < len(replay.glossary.unit_types)
         assert replay.decisions["side"].max() < len(replay.summary.players)
         assert replay.decisions["tag_count"].sum() == len(replay.decision_tags)
     assert 50 < refused < 150
