@@ -8,21 +8,34 @@ from typing import Any
 
 from league.errors import LeagueError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"LEAG")
 _LOCK_TIMEOUT_S = 30.0
 
 _SCHEMA = (
     "CREATE TABLE contexts (id INTEGER PRIMARY KEY, json TEXT NOT NULL UNIQUE)",
     """CREATE TABLE members (
-        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, role TEXT NOT NULL, parent TEXT,
-        steps INTEGER NOT NULL, frozen INTEGER NOT NULL)""",
+        id INTEGER PRIMARY KEY, time REAL NOT NULL, name TEXT NOT NULL UNIQUE, role TEXT NOT NULL,
+        parent TEXT, steps INTEGER NOT NULL, frozen INTEGER NOT NULL, race TEXT NOT NULL, origin TEXT,
+        source TEXT, life INTEGER NOT NULL, traits TEXT NOT NULL, pinned INTEGER NOT NULL,
+        retired INTEGER NOT NULL, title TEXT NOT NULL)""",
     # Seeds are text because an unsigned 64-bit one does not fit SQLite's integers.
     """CREATE TABLE results (
-        id INTEGER PRIMARY KEY, context INTEGER NOT NULL REFERENCES contexts,
+        id INTEGER PRIMARY KEY, time REAL NOT NULL, context INTEGER NOT NULL REFERENCES contexts,
         first TEXT NOT NULL, second TEXT NOT NULL, score REAL NOT NULL,
-        seed TEXT NOT NULL, length INTEGER NOT NULL, evaluation INTEGER NOT NULL)""",
-    "CREATE INDEX results_by_pair ON results (context, first, second, score)",
+        seed TEXT NOT NULL, length INTEGER NOT NULL, evaluation INTEGER NOT NULL, counts TEXT NOT NULL)""",
+    # So that a payoff table costs the same however many games lie behind it.
+    """CREATE TABLE tally (
+        context INTEGER NOT NULL REFERENCES contexts, first TEXT NOT NULL, second TEXT NOT NULL,
+        score REAL NOT NULL, games INTEGER NOT NULL,
+        PRIMARY KEY (context, first, second, score)) WITHOUT ROWID""",
+    """CREATE TRIGGER count_result AFTER INSERT ON results BEGIN
+        INSERT INTO tally VALUES (new.context, new.first, new.second, new.score, 1)
+        ON CONFLICT DO UPDATE SET games = games + 1; END""",
+    """CREATE TABLE measurements (
+        id INTEGER PRIMARY KEY, time REAL NOT NULL, context INTEGER NOT NULL REFERENCES contexts,
+        subject TEXT NOT NULL, steps INTEGER NOT NULL, json TEXT NOT NULL)""",
+    "CREATE INDEX measurements_by_subject ON measurements (subject, steps)",
     """CREATE TABLE form (
         context INTEGER NOT NULL REFERENCES contexts, player TEXT NOT NULL, opponent TEXT NOT NULL,
         points REAL NOT NULL, weight REAL NOT NULL, games INTEGER NOT NULL,
@@ -50,6 +63,7 @@ class Database:
                 self._create_if_empty()
             self._check_format()
             if writable:
+                self._check_pages()
                 # With a write-ahead log, readers and the writer never wait for each other.
                 self.execute("PRAGMA journal_mode = WAL")
         except LeagueError:
@@ -99,7 +113,14 @@ class Database:
         if version != FORMAT_VERSION:
             raise LeagueError(
                 f"{self._path} is a result store of format {version}, and this release reads format "
-                f"{FORMAT_VERSION}. Upgrade to the release that wrote it."
+                f"{FORMAT_VERSION}. Use the release that wrote it."
+            )
+
+    def _check_pages(self) -> None:
+        """Writing to a damaged file would bury the damage under new work."""
+        if (finding := self.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
+            raise LeagueError(
+                f"{self._path} is damaged ({finding.splitlines()[-1]}). Restore the file from a copy."
             )
 
     def _header(self) -> tuple[int, int]:

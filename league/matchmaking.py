@@ -11,9 +11,9 @@ from jaxtyping import Float
 
 from league import pfsp
 from league.errors import LeagueError
-from league.members import Member, Role
+from league.members import Member, Role, ancestors, champion_of
 from league.results import Form
-from league.settings import LeagueSettings
+from league.settings import LeagueSettings, Scheme
 
 Weighting = Callable[[Float[np.ndarray, " P"]], Float[np.ndarray, " P"]]
 
@@ -26,9 +26,12 @@ class Matchmaker:
     members: Sequence[Member]
     form: Mapping[str, Form]
     settings: LeagueSettings
+    rival: Member | None = None
 
     def choose_opponent(self, rng: np.random.Generator) -> Member:
         """Draw the learner's next opponent. For self-play it is the learner."""
+        if (rival := self._rival) and rng.random() < self.settings.rival_share:
+            return rival
         match self.learner.role:
             case Role.MAIN:
                 return self._main_opponent(rng)
@@ -42,6 +45,8 @@ class Matchmaker:
         elapsed_steps = steps - self.learner.steps
         if elapsed_steps < self.settings.snapshot_steps:
             return False
+        if self.settings.scheme is not Scheme.LEAGUE:
+            return True
         return elapsed_steps >= self.settings.forced_snapshot_steps or self._beats_all_targets()
 
     def resets_after_snapshot(self, rng: np.random.Generator) -> bool:
@@ -51,14 +56,28 @@ class Matchmaker:
         return self.learner.role is Role.MAIN_EXPLOITER
 
     def _main_opponent(self, rng: np.random.Generator) -> Member:
+        match self.settings.scheme:
+            case Scheme.LEAGUE:
+                return self._league_opponent(rng)
+            case Scheme.FICTITIOUS if self._pool:
+                return self._draw(self._pool, np.ones_like, rng)
+            case Scheme.PFSP if self._pool:
+                return self._draw(self._pool, self._hard_weights, rng)
+            case Scheme.CHAMPION:
+                main = self._draw_main(rng)
+                champion = champion_of(main, self.members)
+                return next((member for member in self._pool if member.name == champion), main)
+        return self._draw_main(rng)
+
+    def _league_opponent(self, rng: np.random.Generator) -> Member:
         branch = rng.random()
         if branch >= self.settings.verification_share + self.settings.self_play_share and self._pool:
             return self._draw(self._pool, self._hard_weights, rng)
-        rival = self._draw_main(rng)
-        if branch < self.settings.verification_share and (weaknesses := self._weaknesses(rival)):
+        main = self._draw_main(rng)
+        if branch < self.settings.verification_share and (weaknesses := self._weaknesses(main)):
             return self._draw(weaknesses, self._hard_weights, rng)
-        outmatched = self._win_rate(rival) <= self.settings.outmatched_win_rate
-        return self._practice_opponent(rival, rng) if outmatched else rival
+        outmatched = self._win_rate(main) <= self.settings.outmatched_win_rate
+        return self._practice_opponent(main, rng) if outmatched else main
 
     def _main_exploiter_opponent(self, rng: np.random.Generator) -> Member:
         target = self._draw_main(rng)
@@ -74,31 +93,34 @@ class Matchmaker:
             raise LeagueError(f"{self.learner.name!r} has nobody to play. Add a frozen player first.")
         return self._draw(self._pool, pfsp.capped_weights, rng)
 
-    def _weaknesses(self, rival: Member) -> list[Member]:
+    def _weaknesses(self, main: Member) -> list[Member]:
         """The snapshots that verification plays: exploits if one works, else forgotten ones, else none."""
         exploits = [member for member in self._pool if member.role is Role.MAIN_EXPLOITER]
         if (self._win_rates(exploits) < self.settings.exploited_win_rate).any():
             return exploits
         # Newer snapshots should be harder, so win rates that only fall with time show no forgetting.
-        history = self._snapshots_of(rival)
+        history = ancestors(main, self.members)
         rises = np.flatnonzero(np.diff(self._win_rates(history)) > 0)
         suspects = history[: rises[-1] + 2] if rises.size else []
         return suspects if (self._win_rates(suspects) < self.settings.forgotten_win_rate).any() else []
 
     def _practice_opponent(self, main: Member, rng: np.random.Generator) -> Member:
         """A past version of `main` at about the learner's level, or `main` if it has none."""
-        history = self._snapshots_of(main)
+        history = ancestors(main, self.members)
         return self._draw(history, pfsp.variance_weights, rng) if history else main
 
     def _beats_all_targets(self) -> bool:
-        targets = self._mains if self.learner.role is Role.MAIN_EXPLOITER else self._pool
+        if self._rival:
+            targets = [self._rival]
+        else:
+            targets = self.mains if self.learner.role is Role.MAIN_EXPLOITER else self._pool
         return bool(targets) and all(
             form.games >= self.settings.min_games and form.win_rate() > self.settings.snapshot_win_rate
             for form in map(self._form_against, targets)
         )
 
     def _draw_main(self, rng: np.random.Generator) -> Member:
-        mains = self._mains
+        mains = self.mains
         if not mains:
             raise LeagueError(f"{self.learner.name!r} has nobody to exploit. Add a main agent first.")
         return mains[rng.integers(len(mains))]
@@ -111,15 +133,18 @@ class Matchmaker:
         return pfsp.hard_weights(win_rates, self.settings.hard_exponent)
 
     @property
-    def _mains(self) -> list[Member]:
-        return [member for member in self.members if member.role is Role.MAIN and not member.frozen]
+    def _rival(self) -> Member | None:
+        """None too for one that has retired, or that a fork has made the learner's own rival."""
+        rival = self.rival
+        return rival if rival and not rival.retired and rival.name != self.learner.name else None
+
+    @property
+    def mains(self) -> list[Member]:
+        return [member for member in self.members if member.role is Role.MAIN and member.is_learning]
 
     @property
     def _pool(self) -> list[Member]:
         return [member for member in self.members if member.frozen]
-
-    def _snapshots_of(self, learner: Member) -> list[Member]:
-        return [member for member in self._pool if member.parent == learner.name]
 
     def _form_against(self, opponent: Member) -> Form:
         return self.form.get(opponent.name, Form())

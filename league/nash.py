@@ -1,31 +1,78 @@
-"""The maximum-entropy Nash mixture of a table of win rates (Balduzzi et al., 2018)."""
+"""The maximum-entropy Nash mixture of a table of win rates, and Nash averaging (Balduzzi et al., 2018)."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from jaxtyping import Float
-from scipy import linalg, optimize, special
+from jaxtyping import Bool, Float, Int
 
+from league.equilibrium import NEGLIGIBLE_PAYOFF, max_entropy_strategy
 from league.errors import LeagueError
 from league.members import check_names
 from league.payoff import check_square, contradictions
 
-# Payoffs that differ by less than this count as tied.
-_NEGLIGIBLE_PAYOFF = 1e-7
-_MAX_EXPLOITABILITY = 1e-5
-
 
 @dataclass(frozen=True)
 class Mixture:
-    """Every player's share, and the payoff in [0, 1] that the best single player earns against the mix."""
-
     weights: dict[str, float]
+    """The share of every player that could be weighed."""
     exploitability: float
+    """The payoff, up to 1, that the best single player earns against the mixture."""
+    nash_average: dict[str, float] = field(default_factory=dict)
+    """Each player's payoff against the mixture, where it is known."""
+    left_out: tuple[str, ...] = ()
+    """Players that might belong in the mixture, but have not played enough of the others to tell."""
 
     def to_json(self) -> dict[str, Any]:
-        return {"weights": dict(self.weights), "exploitability": self.exploitability}
+        return {
+            "weights": dict(self.weights),
+            "exploitability": self.exploitability,
+            "nash_average": dict(self.nash_average),
+            "left_out": list(self.left_out),
+        }
+
+
+@dataclass(frozen=True, eq=False)
+class Contest:
+    """A core of players that have all played each other, and its equilibrium."""
+
+    in_core: Bool[np.ndarray, " P"]
+    weights: Float[np.ndarray, " P"]
+    values: Float[np.ndarray, " P"]
+    """Each player's payoff against the equilibrium. NaN if it has not met all of its members."""
+
+    @property
+    def entrants(self) -> Int[np.ndarray, " K"]:
+        """Players outside the core that do not lose to its equilibrium, the strongest first."""
+        found = np.flatnonzero(~self.in_core & (self.values > -NEGLIGIBLE_PAYOFF))
+        return found[np.argsort(-self.values[found], kind="stable")]
+
+
+def payoffs_of(win_rate: Float[np.ndarray, "P P"]) -> Float[np.ndarray, "P P"]:
+    """2 win_rate - 1, but exactly antisymmetric even where the rates were rounded. NaN stays NaN."""
+    payoff = win_rate - win_rate.T
+    np.fill_diagonal(payoff, 0.0)
+    return payoff
+
+
+def hold_contest(payoff: Float[np.ndarray, "P P"]) -> Contest:
+    """The double oracle method (McMahan et al., 2003), as far as the pairs played allow.
+
+    The core starts from the players that have met most others, and takes in whoever holds its own against
+    the equilibrium. If all the rest then lose to it, it is the whole table's, whatever the other pairs hold.
+    """
+    is_played, in_core = ~np.isnan(payoff), np.zeros(len(payoff), bool)
+    waiting = np.argsort(-is_played.sum(1), kind="stable")
+    while True:
+        for player in waiting:
+            in_core[player] = is_played[player, in_core].all()
+        weights = np.zeros(len(payoff))
+        weights[in_core] = max_entropy_strategy(payoff[np.ix_(in_core, in_core)])
+        contest = Contest(in_core, weights, _values(payoff, weights))
+        waiting = contest.entrants
+        if not is_played[np.ix_(waiting, np.flatnonzero(in_core))].all(1).any():
+            return contest
 
 
 def nash_mixture(players: Sequence[str], win_rate: Float[np.ndarray, "P P"]) -> Mixture:
@@ -36,75 +83,47 @@ def nash_mixture(players: Sequence[str], win_rate: Float[np.ndarray, "P P"]) -> 
     """
     win_rate = np.asarray(win_rate, dtype=np.float64)
     _check_table(players, win_rate)
-    # Equal to 2 win_rate - 1, but exactly antisymmetric even where the rates were rounded.
-    payoff = np.nan_to_num(win_rate - win_rate.T)
-    start = _widest_equilibrium(payoff)
-    support = start > 0
-    weights = np.zeros(len(players))
-    weights[support] = _max_entropy(payoff[support][:, support], payoff[~support][:, support], start[support])
-    exploitability = max(0.0, float((payoff @ weights).max()))
-    if exploitability > _MAX_EXPLOITABILITY:
-        raise _unsolved(f"exploitability stayed at {exploitability:.1e}")
-    return Mixture(dict(zip(players, weights.tolist(), strict=True)), exploitability)
+    unplayed = np.isnan(payoffs_of(win_rate))
+    if unplayed.any():
+        row, column = np.argwhere(unplayed)[0]
+        raise LeagueError(
+            f"{players[row]!r} and {players[column]!r} have not played each other (unplayed pairs in all: "
+            f"{unplayed.sum() // 2}). Play them first, or leave one of them out."
+        )
+    return known_mixture(players, win_rate)
 
 
-def _widest_equilibrium(payoff: Float[np.ndarray, "P P"]) -> Float[np.ndarray, " P"]:
-    """An equilibrium that uses every player that any equilibrium uses.
+def known_mixture(
+    players: Sequence[str], win_rate: Float[np.ndarray, "P P"], among: Collection[str] | None = None
+) -> Mixture:
+    """As `nash_mixture`, for a table with unplayed pairs. Players that they leave in doubt are named.
 
-    By strict complementarity there is an equilibrium p in which each player either has weight or loses to
-    p. One linear program finds it: maximise t subject to A p <= 0 and p - A p >= t.
+    With `among`, only those players get a share, in the mixture that does best against the whole league.
     """
-    count = len(payoff)
-    zeros, ones = np.zeros((count, 1)), np.ones((count, 1))
-    solution = optimize.linprog(
-        c=np.append(zeros, -1.0),
-        A_ub=np.block([[payoff, zeros], [payoff - np.eye(count), ones]]),
-        b_ub=np.zeros(2 * count),
-        A_eq=np.append(ones, 0.0)[None],
-        b_eq=[1.0],
+    win_rate = np.asarray(win_rate, dtype=np.float64)
+    _check_table(players, win_rate)
+    payoff, names = payoffs_of(win_rate), np.array([*players], object)
+    contest = hold_contest(payoff)
+    is_wanted = np.array([among is None or name in among for name in players])
+    if is_wanted.all():
+        weights, is_weighed = contest.weights, contest.in_core | (contest.values <= -NEGLIGIBLE_PAYOFF)
+    else:
+        weights, is_weighed = np.zeros(len(players)), is_wanted & ~np.isnan(payoff[:, contest.in_core]).any(1)
+        if not is_weighed.any():
+            raise LeagueError("None of those players has played all of the league's best. Play them first.")
+        weights[is_weighed] = max_entropy_strategy(payoff[np.ix_(is_weighed, contest.in_core)])
+    values = _values(payoff, weights)
+    is_known = ~np.isnan(values)
+    return Mixture(
+        dict(zip(names[is_weighed], weights[is_weighed].tolist(), strict=True)),
+        max(0.0, float(values[is_known].max())),
+        dict(zip(names[is_known], values[is_known].tolist(), strict=True)),
+        tuple(names[is_wanted & ~is_weighed]),
     )
-    if not solution.success:
-        raise _unsolved(solution.message)
-    weights = solution.x[:count]
-    weights = np.where(weights > np.abs(payoff @ weights), weights, 0.0)
-    return weights / weights.sum()
 
 
-def _max_entropy(
-    within: Float[np.ndarray, "support support"],
-    outside: Float[np.ndarray, "rest support"],
-    start: Float[np.ndarray, " support"],
-) -> Float[np.ndarray, " support"]:
-    """Maximise the entropy of p subject to `within` p = 0 and `outside` p <= 0, which `start` satisfies.
-
-    The solver works on the dual, which is smooth and has only bounds: with the constraints stacked as C,
-    minimise logsumexp(-C' y), and then p = softmax(-C' y). On the widest support its minimum is attained.
-    """
-    # Orthonormal equalities, and inequalities at right angles to them, keep the dual well conditioned.
-    _, singular_values, directions = linalg.svd(within)
-    equalities = directions[singular_values > _NEGLIGIBLE_PAYOFF]
-    inequalities = outside - outside @ equalities.T @ equalities
-    # Limits are measured from `start`, so that rounding in near-tied tables cannot make them unreachable.
-    slack = np.maximum(-outside @ start, 0.0)
-    equalities = equalities - (equalities @ start)[:, None]
-    inequalities = inequalities - (inequalities @ start + slack)[:, None]
-    lengths = np.linalg.norm(inequalities, axis=1, keepdims=True)
-    constraints = np.vstack([equalities, inequalities / np.maximum(lengths, _NEGLIGIBLE_PAYOFF)])
-
-    def dual(
-        multipliers: Float[np.ndarray, " constraints"],
-    ) -> tuple[float, Float[np.ndarray, " constraints"]]:
-        logits = -multipliers @ constraints
-        return special.logsumexp(logits), -constraints @ special.softmax(logits)
-
-    multipliers = np.zeros(len(constraints))
-    if multipliers.size:
-        bounds = [(None, None)] * len(equalities) + [(0, None)] * len(inequalities)
-        options = {"ftol": 0.0, "gtol": 1e-11, "maxcor": 30}
-        multipliers = optimize.minimize(
-            dual, multipliers, jac=True, method="L-BFGS-B", bounds=bounds, options=options
-        ).x
-    return special.softmax(-multipliers @ constraints)
+def _values(payoff: Float[np.ndarray, "P P"], weights: Float[np.ndarray, " P"]) -> Float[np.ndarray, " P"]:
+    return payoff[:, weights > 0] @ weights[weights > 0]
 
 
 def _check_table(players: Sequence[str], win_rate: Float[np.ndarray, "P P"]) -> None:
@@ -112,13 +131,6 @@ def _check_table(players: Sequence[str], win_rate: Float[np.ndarray, "P P"]) -> 
         raise LeagueError("A Nash mixture needs players, and the table has none. Give at least one.")
     check_names(players)
     check_square(players, win_rate)
-    unplayed = np.isnan(win_rate + win_rate.T) & ~np.eye(len(players), dtype=bool)
-    if unplayed.any():
-        row, column = np.argwhere(unplayed)[0]
-        raise LeagueError(
-            f"{players[row]!r} and {players[column]!r} have not played each other (unplayed pairs in all: "
-            f"{unplayed.sum() // 2}). Play them first, or leave one of them out."
-        )
     impossible = (win_rate < 0) | (win_rate > 1) | contradictions(win_rate)
     if impossible.any():
         row, column = np.argwhere(impossible)[0]
@@ -126,10 +138,3 @@ def _check_table(players: Sequence[str], win_rate: Float[np.ndarray, "P P"]) -> 
             f"{players[row]!r} and {players[column]!r} have win rates of {win_rate[row, column]:g} and "
             f"{win_rate[column, row]:g} against each other. Give rates from 0 to 1 that add up to 1."
         )
-
-
-def _unsolved(reason: str) -> LeagueError:
-    return LeagueError(
-        f"The solver found no equilibrium ({reason}). Round the win rates to four decimals, or leave out "
-        "players that are near copies of others."
-    )

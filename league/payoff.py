@@ -1,5 +1,6 @@
 """Win rates from counted games: a series between two players, and a table of many."""
 
+import difflib
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,9 +15,20 @@ from league.errors import LeagueError
 from league.members import check_names
 from league.results import DRAW, EVEN, LOSS, WIN, GameResult, check_score
 
-_Z_95 = NormalDist().inv_cdf(0.975)
+Z_95 = NormalDist().inv_cdf(0.975)
 # Rounding to whole percents can turn 62.5% and 37.5% into 63% and 38%.
 _ROUNDING_TOLERANCE = 0.0101
+
+
+def wilson_interval(rate: Float[np.ndarray, "*B"], games: Int[np.ndarray, "*B"]) -> Float[np.ndarray, "*B 2"]:
+    """The 95% bounds of each win rate. NaN where there are no games."""
+    correction = Z_95**2 / np.where(games > 0, games, np.nan)
+    centre = (rate + correction / 2) / (1 + correction)
+    radius = np.sqrt(correction * rate * (1 - rate) + correction**2 / 4) / (1 + correction)
+    # After a clean sweep the bound is exactly the rate, which rounding would miss.
+    return np.stack(
+        [np.where(rate == 0, 0.0, centre - radius), np.where(rate == 1, 1.0, centre + radius)], -1
+    )
 
 
 @dataclass(frozen=True)
@@ -47,13 +59,8 @@ class Series:
     @property
     def interval(self) -> tuple[float, float]:
         """The 95% Wilson interval of the win rate. Draws vary less than it assumes, so it then errs wide."""
-        if not self.games:
-            return 0.0, 1.0
-        rate, correction = self.win_rate, _Z_95**2 / self.games
-        centre = (rate + correction / 2) / (1 + correction)
-        radius = math.sqrt(correction * rate * (1 - rate) + correction**2 / 4) / (1 + correction)
-        # After a clean sweep the bound is exactly the rate, which rounding would miss.
-        return (centre - radius if rate > 0 else 0.0), (centre + radius if rate < 1 else 1.0)
+        low, high = wilson_interval(np.array(self.win_rate), np.array(self.games)).tolist()
+        return (low, high) if self.games else (0.0, 1.0)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -109,13 +116,14 @@ class Payoff:
         np.fill_diagonal(rates, EVEN)
         return rates
 
+    @property
+    def interval(self) -> Float[np.ndarray, "P P 2"]:
+        return wilson_interval(self.win_rate, self.games)
+
     def subset(self, names: Iterable[str]) -> "Payoff":
         """The table of these players alone, in this order."""
         names = tuple(names)
-        for name in names:
-            if name not in self.players:
-                raise LeagueError(f"{name!r} is not in the table. Choose from: {', '.join(self.players)}.")
-        kept = [self.players.index(name) for name in names]
+        kept = places_of(names, self.players)
         cells = np.ix_(kept, kept)
         return Payoff(names, self.wins[cells], self.draws[cells], self.games[cells])
 
@@ -124,7 +132,23 @@ class Payoff:
             "players": list(self.players),
             "win_rate": [[_null_if_nan(rate) for rate in row] for row in self.win_rate.tolist()],
             "games": self.games.tolist(),
+            "interval": [
+                [None if math.isnan(low) else [low, high] for low, high in row]
+                for row in self.interval.tolist()
+            ],
         }
+
+
+def places_of(names: Iterable[str], players: Sequence[str]) -> list[int]:
+    """Where each name stands among a table's players."""
+    index = {name: place for place, name in enumerate(players)}
+    try:
+        return [index[name] for name in names]
+    except KeyError as error:
+        nearest = difflib.get_close_matches(error.args[0], players, cutoff=0)
+        raise LeagueError(
+            f"{error} is not in the table. The nearest names are: {', '.join(nearest)}."
+        ) from None
 
 
 def check_square(players: Sequence[str], table: Float[np.ndarray, "P P"] | Int[np.ndarray, "P P"]) -> None:

@@ -1,6 +1,7 @@
 """The result of one game, and the decayed summary of a pair's games that matchmaking reads."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from league.errors import LeagueError
 
@@ -24,6 +25,8 @@ class GameResult:
     seed: int
     length: int
     evaluation: bool = False
+    counts: tuple[Mapping[str, int], Mapping[str, int]] = field(default=({}, {}), hash=False)
+    """Anything counted for each side, such as the units that it made."""
 
     def __post_init__(self) -> None:
         check_score(self.score)

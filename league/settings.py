@@ -1,5 +1,6 @@
 """The numbers in a league's rules."""
 
+from enum import StrEnum
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
@@ -9,10 +10,22 @@ from league.errors import LeagueError
 Probability = Annotated[float, Field(ge=0, le=1)]
 
 
+class Scheme(StrEnum):
+    """How main agents find their opponents. All but the first are there to compare with."""
+
+    LEAGUE = "league"
+    SELF_PLAY = "self_play"
+    FICTITIOUS = "fictitious"
+    PFSP = "pfsp"
+    CHAMPION = "champion"
+
+
 class LeagueSettings(BaseModel):
-    """Defaults follow Vinyals et al. (2019), except `min_games` and `prior_games`, which are our own."""
+    """Defaults follow Vinyals et al. (2019) where that paper gives a number."""
 
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+
+    scheme: Scheme = Scheme.LEAGUE
 
     snapshot_steps: int = Field(gt=0)
     """Steps after one snapshot from which a learner can earn the next (2e9 in the paper)."""
@@ -24,6 +37,17 @@ class LeagueSettings(BaseModel):
     """Games needed against each target before a win rate can earn a snapshot."""
     reset_probability: Probability = 0.25
     """The chance that a league exploiter resets after a snapshot."""
+    restart_from_main_probability: Probability = 0.0
+    """The chance that an exploiter's reset forks a main agent's latest snapshot, and not its origin."""
+    give_way_margin: Probability = 0.2
+    """A main agent whose win rates trail a peer's by more than this becomes a fork of it. 1 for never."""
+    rival_share: Probability = 0.75
+    """The share of its games that a learner with a rival spends on it."""
+
+    challenge_games: int = Field(default=400, ge=1)
+    """Under the champion scheme, the games between each snapshot and the champion (Silver et al., 2017)."""
+    challenge_win_rate: Probability = 0.55
+    """The win rate in them at which the snapshot becomes the champion."""
 
     self_play_share: Probability = 0.35
     """A main agent's share of games against current main agents."""

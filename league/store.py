@@ -1,20 +1,31 @@
-"""A league's lasting state: its members, every result, and matchmaking's decayed counts."""
+"""A league's lasting state: its members, every result, matchmaking's decayed counts, and measurements."""
 
 import json
-from collections.abc import Iterable, Mapping
-from contextlib import AbstractContextManager
+import time
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import fields, replace
 from pathlib import Path
-from typing import Self
+from typing import Any, NamedTuple, Self
 
 from league.database import Database
 from league.errors import LeagueError
-from league.members import Member, Role, check_names
-from league.payoff import Payoff
-from league.results import Form, GameResult
+from league.members import Member, Role, Title, check_names
+from league.payoff import Payoff, Series
+from league.results import DRAW, LOSS, WIN, Form, GameResult
 
 __all__ = ["GameResult", "ResultStore"]
 
 _CONTEXT_ID = "(SELECT id FROM contexts WHERE json = ?)"
+_MEMBER_FIELDS = tuple(field.name for field in fields(Member))
+
+
+class Measurement(NamedTuple):
+    time: float
+    """In seconds since 1970."""
+    steps: int
+    values: dict[str, Any]
 
 
 class ResultStore:
@@ -24,9 +35,12 @@ class ResultStore:
     written and read in that context alone. Members belong to every context.
     """
 
+    _is_writer = False
+    _known_members: dict[str, Member] | None = None
+
     def __init__(self, path: str | Path, context: Mapping[str, str] | None = None) -> None:
         """Open `path` for writing, and create it if it is missing."""
-        self._context_json = _encode(context or {})
+        self._context_json, self._is_writer = _encode(context or {}), True
         self._database = Database(Path(path), writable=True)
         self._write("INSERT OR IGNORE INTO contexts (json) VALUES (?)", self._context_json)
 
@@ -56,9 +70,15 @@ class ResultStore:
     def close(self) -> None:
         self._database.close()
 
-    def transaction(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
         """A block whose writes are all kept or all dropped."""
-        return self._database.transaction()
+        try:
+            with self._database.transaction():
+                yield
+        except BaseException:
+            self._known_members = None
+            raise
 
     @property
     def context(self) -> dict[str, str]:
@@ -74,54 +94,95 @@ class ResultStore:
 
     def members(self) -> list[Member]:
         """Learners and frozen players, in the order they joined."""
-        rows = self._database.execute("SELECT name, role, parent, steps, frozen FROM members ORDER BY id")
-        return [
-            Member(name, Role(role), parent, steps, bool(frozen))
-            for name, role, parent, steps, frozen in rows
-        ]
+        return list(self._members().values())
+
+    def member(self, name: str) -> Member | None:
+        return self._members().get(name)
+
+    def joining_times(self) -> dict[str, float]:
+        """In seconds since 1970."""
+        return dict(self._database.execute("SELECT name, time FROM members ORDER BY id"))
 
     def save_member(self, member: Member) -> None:
-        """Add a member, or update the steps of the one with that name."""
+        """Add a member, or update the one with that name."""
         check_names([member.name])
+        try:
+            row = vars(member) | {"steps": int(member.steps), "traits": _encode(member.traits)}
+        except (TypeError, ValueError) as error:
+            raise LeagueError(f"The traits of {member.name!r} must be plain JSON: {error}.") from error
         self._write(
-            "INSERT INTO members (name, role, parent, steps, frozen) VALUES (?, ?, ?, ?, ?)"
-            " ON CONFLICT (name) DO UPDATE SET steps = excluded.steps",
-            *(member.name, member.role.value, member.parent, int(member.steps), member.frozen),
+            f"INSERT INTO members (time, {', '.join(row)}) VALUES (?{', ?' * len(row)})"
+            f" ON CONFLICT (name) DO UPDATE SET {', '.join(f'{key} = excluded.{key}' for key in row)}",
+            *(time.time(), *row.values()),
         )
+        self._members()[member.name] = _decode_member(row.values())
 
     def record(self, results: Iterable[GameResult]) -> None:
         """Add games to the full record, all or none. Matchmaking sees only those sent to `League.report`."""
         with self.transaction():
             for game in results:
                 # SQLite would store NumPy scalars as blobs, hence the conversions.
+                counts = json.dumps([dict(side) for side in game.counts], separators=(",", ":"), default=int)
                 self._write(
-                    "INSERT INTO results (context, first, second, score, seed, length, evaluation)"
-                    f" VALUES ({_CONTEXT_ID}, ?, ?, ?, ?, ?, ?)",
-                    *(self._context_json, game.first, game.second, float(game.score)),
-                    *(str(int(game.seed)), int(game.length), bool(game.evaluation)),
+                    "INSERT INTO results"
+                    " (context, time, first, second, score, seed, length, evaluation, counts)"
+                    f" VALUES ({_CONTEXT_ID}, ?, ?, ?, ?, ?, ?, ?, ?)",
+                    *(self._context_json, time.time(), game.first, game.second, float(game.score)),
+                    *(str(int(game.seed)), int(game.length), bool(game.evaluation), counts),
                 )
 
     def results(self) -> list[GameResult]:
         """The full record, oldest game first, self-play included."""
         rows = self._database.execute(
-            "SELECT first, second, score, seed, length, evaluation FROM results"
+            "SELECT first, second, score, seed, length, evaluation, counts FROM results"
             f" WHERE context = {_CONTEXT_ID} ORDER BY id",
             self._context_json,
         )
         return [
-            GameResult(first, second, score, int(seed), length, bool(evaluation))
-            for first, second, score, seed, length, evaluation in rows
+            GameResult(first, second, score, int(seed), length, bool(evaluation), tuple(json.loads(counts)))
+            for first, second, score, seed, length, evaluation, counts in rows
         ]
+
+    def game_count(self) -> int:
+        """In all contexts together."""
+        return self._database.execute("SELECT coalesce(max(id), 0) FROM results")[0][0]
 
     def payoff(self, names: Iterable[str]) -> Payoff:
         """The table of these players, from the full record. They need not be members."""
         rows = self._database.execute(
-            f"SELECT first, second, score, count(*) FROM results WHERE context = {_CONTEXT_ID}"
-            " GROUP BY first, second, score",
-            self._context_json,
+            f"SELECT first, second, score, games FROM tally WHERE context = {_CONTEXT_ID}", self._context_json
         )
-        tally = {(first, second, score): count for first, second, score, count in rows}
-        return Payoff.from_tally(names, tally)
+        return Payoff.from_tally(
+            names, {(first, second, score): count for first, second, score, count in rows}
+        )
+
+    def series(self, player: str, opponent: str) -> Series:
+        """One pair's full record, as `player` sees it."""
+        query = f"SELECT score, games FROM tally WHERE context = {_CONTEXT_ID} AND first = ? AND second = ?"
+        counts = Counter(dict(self._database.execute(query, self._context_json, player, opponent)))
+        for score, games in self._database.execute(query, self._context_json, opponent, player):
+            counts[1 - score] += games
+        return Series(counts[WIN], counts[DRAW], counts[LOSS])
+
+    def measure(self, subject: str, steps: int, values: Mapping[str, Any]) -> None:
+        """Keep any figures of a learner, or of the league, as they stood at `steps`."""
+        self._write(
+            "INSERT INTO measurements (context, time, subject, steps, json)"
+            f" VALUES ({_CONTEXT_ID}, ?, ?, ?, ?)",
+            *(self._context_json, time.time(), subject, int(steps), _encode(values)),
+        )
+
+    def measurements(self, subject: str) -> list[Measurement]:
+        rows = self._database.execute(
+            f"SELECT time, steps, json FROM measurements WHERE context = {_CONTEXT_ID} AND subject = ?"
+            " ORDER BY id",
+            *(self._context_json, subject),
+        )
+        return [Measurement(moment, steps, json.loads(text)) for moment, steps, text in rows]
+
+    def forget_measurements(self, subject: str, after_steps: int) -> None:
+        """For a learner that has gone back to a checkpoint."""
+        self._write("DELETE FROM measurements WHERE subject = ? AND steps > ?", subject, int(after_steps))
 
     def form(self, player: str) -> dict[str, Form]:
         """The player's decayed counts against each opponent that it has met."""
@@ -130,6 +191,14 @@ class ResultStore:
             *(self._context_json, player),
         )
         return {opponent: Form(*counts) for opponent, *counts in rows}
+
+    def pair_form(self, player: str, opponent: str) -> Form:
+        rows = self._database.execute(
+            f"SELECT points, weight, games FROM form WHERE context = {_CONTEXT_ID}"
+            " AND player = ? AND opponent = ?",
+            *(self._context_json, player, opponent),
+        )
+        return Form(*rows[0]) if rows else Form()
 
     def save_form(self, player: str, opponent: str, form: Form) -> None:
         """Set a pair's decayed counts, as both of its players see them."""
@@ -144,10 +213,30 @@ class ResultStore:
         """Drop the player's decayed counts in every context: the weights that earned them are gone."""
         self._write("DELETE FROM form WHERE ? IN (player, opponent)", player)
 
+    def _members(self) -> dict[str, Member]:
+        """Matchmaking asks at every draw, so the one writer remembers. A reader looks afresh."""
+        if self._known_members is None or not self._is_writer:
+            rows = self._database.execute(f"SELECT {', '.join(_MEMBER_FIELDS)} FROM members ORDER BY id")
+            self._known_members = {member.name: member for member in map(_decode_member, rows)}
+        return self._known_members
+
     def _write(self, statement: str, *parameters: object) -> None:
         with self.transaction():
             self._database.execute(statement, *parameters)
 
 
-def _encode(context: Mapping[str, str]) -> str:
-    return json.dumps(dict(context), sort_keys=True)
+def _encode(mapping: Mapping[str, Any]) -> str:
+    return json.dumps(dict(mapping), sort_keys=True, allow_nan=False)
+
+
+def _decode_member(row: Iterable[Any]) -> Member:
+    raw = dict(zip(_MEMBER_FIELDS, row, strict=True))
+    return replace(
+        Member(**raw),
+        role=Role(raw["role"]),
+        title=Title(raw["title"]),
+        traits=json.loads(raw["traits"]),
+        frozen=bool(raw["frozen"]),
+        pinned=bool(raw["pinned"]),
+        retired=bool(raw["retired"]),
+    )

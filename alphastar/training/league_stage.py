@@ -62,13 +62,13 @@ class Coordinator:
         self._games, workers = _games_per_learner(context), context.crew.workers
         imitation = Agent.load(context.folder.agent(IMITATION))
         self._trainees: dict[str, Trainee] = {}
+        league.add_frozen(IMITATION)
         for place, (name, games) in enumerate(self._games.items()):
-            league.add_learner(name, Role(name))
+            league.add_learner(name, Role(name), IMITATION)
             # The main agent learns most, so it has the first worker to itself if there is another.
             worker = workers[0] if place == 0 else workers[-1 - (place - 1) % max(len(workers) - 1, 1)]
             batch_size = min(self._config.rl.unrolls, games * len(workers))
             self._trainees[name] = Trainee(name, worker, imitation, batch_size, context)
-        league.add_frozen(IMITATION, parent=MAIN)
         self._posts = {worker: _Post(dict(self._games)) for worker in workers}
 
     def run(self) -> None:

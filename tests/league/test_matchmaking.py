@@ -1,4 +1,5 @@
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,13 +19,18 @@ DRAWS = 2500
 
 
 def snapshots(learner, *names):
-    return [Member(name, learner.role, learner.name, 0, True) for name in names]
+    sources = [None, *names]
+    return [
+        Member(name, learner.role, learner.name, 0, True, source=sources[n]) for n, name in enumerate(names)
+    ]
 
 
 def matchmaker(learner, others, win_rates, games=100, **overrides):
     settings = LeagueSettings(snapshot_steps=100, forced_snapshot_steps=200, prior_games=0, **overrides)
     form = {name: Form(rate, 1, games) for name, rate in win_rates.items()}
-    return Matchmaker(learner, [learner, *others], form, settings)
+    latest = {one.parent: one.name for one in others}
+    members = [one if one.frozen else replace(one, source=latest.get(one.name)) for one in (learner, *others)]
+    return Matchmaker(members[0], members, form, settings)
 
 
 def shares(*arguments, **overrides):
@@ -52,6 +58,19 @@ def test_a_main_agent_splits_its_games_between_pfsp_self_play_and_verification()
     pool = [*snapshots(SCOUT, "old"), *snapshots(EXPLOITER, "exploit")]
     # Hard weights of 0.16 and 0.64 share the PFSP half, and verification adds its 15% to the exploit.
     assert shares(MAIN, pool, {"old": 0.6, "exploit": 0.2}) == about(main=0.35, old=0.1, exploit=0.55)
+
+
+@pytest.mark.parametrize(
+    ("scheme", "expected"),
+    [("self_play", {"main": 1}), ("fictitious", about(a=0.5, b=0.5)), ("pfsp", about(a=0.2, b=0.8))],
+)
+def test_the_schemes_to_compare_with_draw_by_their_own_rule_and_snapshot_by_the_clock(scheme, expected):
+    pool, win_rates = snapshots(MAIN, "a", "b"), {"a": 0.6, "b": 0.2}
+    assert shares(MAIN, pool, win_rates, scheme=scheme) == expected
+    assert [matchmaker(MAIN, pool, win_rates, scheme=scheme).snapshot_is_due(n) for n in (99, 100)] == [
+        False,
+        True,
+    ]
 
 
 def test_a_main_agent_with_no_pool_plays_itself():

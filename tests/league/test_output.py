@@ -27,11 +27,14 @@ def round_robin(count, games):
 
 def test_the_table_tells_unplayed_from_even_and_shows_names_as_typed():
     payoff = Payoff.from_tally(["[red]a", "[/b]", ":cat:"], {("[red]a", "[/b]", 0.5): 14})
-    assert [line.split() for line in printed(payoff_table(payoff)).splitlines()[:6]] == [
+    # Wilson's interval for 7 of 14 runs from 26.8% to 73.2%.
+    assert [line.split() for line in printed(payoff_table(payoff)).splitlines()[:8]] == [
         ["Player", "1", "2", "3"],
         ["1", "[red]a", "-", "50", "?"],
+        ["±23"],
         ["14"],
         ["2", "[/b]", "50", "-", "?"],
+        ["±23"],
         ["14"],
         ["3", ":cat:", "?", "?", "-"],
     ]

@@ -19,6 +19,11 @@ def test_draws_count_half_whoever_moved_first():
         "players": ["a", "b", "c"],
         "win_rate": [[0.5, 0.625, None], [0.375, 0.5, None], [None, None, 0.5]],
         "games": [[0, 4, 0], [4, 0, 0], [0, 0, 0]],
+        "interval": [
+            [None, list(Series(2, 1, 1).interval), None],
+            [list(Series(1, 1, 2).interval), None, None],
+            [None, None, None],
+        ],
     }
 
 

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 from league.errors import LeagueError
+from league.members import Member, Role
+from league.payoff import Series
 from league.store import GameResult, ResultStore
 
 WIN = GameResult("a", "b", 1, seed=0, length=10)
@@ -24,11 +26,14 @@ def run_python(code, path):
 
 
 def test_results_come_back_whole_from_a_single_file(path):
-    numpy_game = GameResult("b", "a", np.float32(0.5), np.uint64(2**64 - 1), np.int32(7), np.True_)
+    numpy_game = GameResult(
+        "b", "a", np.float32(0.5), np.uint64(2**64 - 1), np.int32(7), np.True_, ({"rock": np.int64(3)}, {})
+    )
     with ResultStore(path) as store:
         store.record([WIN, numpy_game, GameResult("a", "a", 1, 2, 3)])
     with ResultStore.open(path) as store:
-        assert store.results()[:2] == [WIN, GameResult("b", "a", 0.5, 2**64 - 1, 7, evaluation=True)]
+        assert store.results()[:2] == [WIN, GameResult("b", "a", 0.5, 2**64 - 1, 7, True, ({"rock": 3}, {}))]
+        assert (store.series("b", "a"), store.game_count()) == (Series(0, 1, 1), 3)
         assert store.payoff("ab").to_json()["games"] == [[0, 2], [2, 0]]
         assert store.payoff("ab").win_rate[0, 1] == 0.75
     assert list(path.parent.iterdir()) == [path]
@@ -51,7 +56,29 @@ def test_a_batch_that_fails_midway_leaves_nothing(path):
         with pytest.raises(LeagueError):
             store.record(GameResult("a", "b", score, 0, 1) for score in (1, 7))
         store.record([LOSS])
-        assert store.results() == [LOSS]
+        with pytest.raises(KeyboardInterrupt), store.transaction():
+            store.save_member(Member("a", Role.MAIN))
+            raise KeyboardInterrupt
+        assert (store.results(), store.series("a", "b"), store.members()) == ([LOSS], Series(0, 0, 1), [])
+
+
+def test_measurements_past_a_checkpoint_can_be_taken_back(path):
+    with ResultStore(path) as store:
+        for subject, steps in (("a", 10), ("a", 20), ("b", 30)):
+            store.measure(subject, steps, {"loss": 1 / steps})
+        store.forget_measurements("a", 10)
+        assert [one[1:] for one in store.measurements("a")] == [(10, {"loss": 0.1})]
+        assert len(store.measurements("b")) == 1
+
+
+def test_damage_deep_in_the_file_stops_a_writer_before_it_writes(path):
+    with ResultStore(path) as store:
+        store.record([WIN] * 2000)
+    content = path.read_bytes()
+    path.write_bytes(damaged := content[:-8192] + bytes(4096) + content[-4096:])
+    with pytest.raises(LeagueError, match="damaged"):
+        ResultStore(path)
+    assert path.read_bytes() == damaged
 
 
 def test_another_process_reads_finished_batches_during_a_write(path):
