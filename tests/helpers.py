@@ -1,6 +1,8 @@
 """Staging scenes on the built-in engine, and playing whole games between teachers."""
 
 import hashlib
+import tempfile
+from pathlib import Path
 
 import numpy as np
 from scipy import ndimage
@@ -11,9 +13,13 @@ from alphastar.game.engine import GameSetup
 from alphastar.game.geometry import on_grid
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES
-from alphastar.game.vocabulary import FUNCTIONS, UNITS
-from alphastar.sim.bodies import slot_of, spawn
+from alphastar.game.vocabulary import FUNCTIONS, UNITS, UPGRADES
+from alphastar.sim.bodies import spawn
 from alphastar.sim.engine import Sim
+from alphastar.sim.queues import grant_upgrade
+from alphastar.sim.state import TERRAIN
+from alphastar.sim.stocktaking import take_stock
+from alphastar.sim.tags import slot_of
 from alphastar.sim.vision import VISION_LOOPS
 from alphastar.training.arena import Arena, Entrant
 
@@ -49,7 +55,7 @@ def listed_units(observation):
 
 def digest(observation):
     """Of all that means anything in an observation, leaving out the padding between fields."""
-    parts = [observation[name] for name in ("loop", "visible", "explored")]
+    parts = [observation[name] for name in ("loop", "visible", "explored", "creep")]
     for record in (listed_units(observation), observation["player"], observation["map"]):
         parts += [record[name] for name in record.dtype.names]
     return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:16]
@@ -58,9 +64,9 @@ def digest(observation):
 class Scene:
     """One game. Set-up reaches into its state; all else goes through commands and observations."""
 
-    def __init__(self, map_name="large", seed=0, time_limit=60 * MINUTE):
+    def __init__(self, map_name="large", seed=0, time_limit=60 * MINUTE, races=("Protoss", "Protoss")):
         self.sim = Sim(1)
-        self.sim.start(0, GameSetup(seed, map_name, time_limit))
+        self.sim.start(0, GameSetup(seed, map_name, time_limit, races))
         self.sim.run()
         self.state, self.is_over = self.sim.games[0], False
         self.map = self.sim.observations[0]["map"]
@@ -80,7 +86,14 @@ class Scene:
         x, y = map(float, at)
         if UNIT_RULES["footprint_width"][UNITS[name]]:
             x, y = on_grid(UNITS[name], x, y)
-        return int(self.state["bodies"]["tag"][spawn(self.state, UNITS[name], side, x, y)])
+        slot = spawn(self.state, UNITS[name], side, x, y)
+        take_stock(self.state)
+        return int(self.state["bodies"]["tag"][slot])
+
+    def grant(self, *names, side=0):
+        for name in names:
+            grant_upgrade(self.state, side, UPGRADES[name])
+        take_stock(self.state)
 
     def set(self, tag, **fields):
         for name, value in fields.items():
@@ -90,13 +103,37 @@ class Scene:
         for tag in tags:
             self.set(tag, health=-1000)
 
+    def dummy(self, name, at, side=1):
+        """A unit that stands still and does nothing."""
+        tag = self.put(name, at, side)
+        self.order("HoldPosition_quick", tag, side)
+        self.set(tag, cooldown=1e9, autocasts=False)
+        return tag
+
+    def lost(self, tag):
+        """Health and shields that a unit lacks, whoever sees it."""
+        body = self.state["bodies"][slot_of(int(tag))]
+        return float(body["health_max"] + body["shields_max"]) - life(body)
+
+    def wall(self, x, gap=(0, 0)):
+        """A cliff from edge to edge, but for these rows."""
+        self.obstacles()[:, x] |= TERRAIN
+        self.obstacles()[slice(*gap), x] = 0
+
     def fund(self, minerals, vespene=0, side=0):
         players = self.state["sides"]["player"]
         players["minerals"][side], players["vespene"][side] = minerals, vespene
 
     def without_workers(self):
         """So that no income blurs a sum."""
-        self.kill(*self.own("Probe")["tag"], *self.own("Probe", side=1)["tag"])
+        self.kill(
+            *(
+                tag
+                for name in ("Probe", "SCV", "Drone")
+                for side in (0, 1)
+                for tag in self.own(name, side)["tag"]
+            )
+        )
         return self.settle()
 
     def run(self, loops):
@@ -141,6 +178,16 @@ class Scene:
 
     def nearest(self, name, point, side=0):
         return min(self.units(name, side), key=lambda unit: gap(unit, point))
+
+
+def open_scene(size=64):
+    """Flat ground, with a Probe of each side's in a far corner to keep the game going."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "open.toml"
+        path.write_text(
+            f'size = [{size}, {size}]\nseconds = 7200\n[[sides]]\nsquads = [{{unit = "Probe", at = [5, 5]}}]'
+        )
+        return Scene(str(path))
 
 
 def play(pairs, seed=0, stray_rates=(0.0, 0.0), map_name="small", minutes=12):

@@ -2,25 +2,36 @@
 
 import numpy as np
 
-from alphastar.game.geometry import between
+from alphastar.game.geometry import between, distance
 from alphastar.game.jit import Record, kernel
 from alphastar.game.observation import MAX_UNITS, Alliance, Display
 from alphastar.game.production import TECH, next_product, reset_tech, unlock
-from alphastar.game.rules import FUNCTION_RULES, QUEUE_LENGTH, UNIT_RULES, Kind
-from alphastar.game.vocabulary import UNIT_COUNT
+from alphastar.game.rules import FUNCTION_RULES, PRODUCTS, QUEUE_LENGTH, UNIT_RULES, Kind
+from alphastar.game.vocabulary import BUFFS, UNIT_COUNT, UNITS
 
-# What a unit is fit for, as bits. The first four are for selecting it, the rest for targeting it.
-OWNED, FINISHED, CAN_PRODUCE, CAN_CANCEL, ANY_TARGET, FOE, RESOURCE, FREE_GEYSER = (1 << n for n in range(8))
+# What a unit is fit for, as bits: for being selected, and for being targeted.
+OWNED, FINISHED, CAN_PRODUCE, CAN_USE_LAB, CAN_CHANGE, CAN_ATTACH, CAN_CANCEL, LADEN = (
+    1 << n for n in range(8)
+)
+ANY_TARGET, FOE, RESOURCE, MINERAL, FREE_GEYSER, TROOP, BUILDING, HALL = (1 << n for n in range(8, 16))
+
+TECH_LAB, REACTOR = UNITS["TechLab"], UNITS["Reactor"]
+_SCV = UNITS["SCV"]
+_WORK_RADIUS = 4.0
+_IS_LOAD = np.char.startswith(BUFFS.names, "Carry")
 
 CENSUS = np.dtype(
     [
         ("finished", "i2", (UNIT_COUNT,)),
+        ("in_any_form", "i2", (UNIT_COUNT,)),  # Finished, such as a Lair as a Hatchery too.
         ("pending", "i2", (UNIT_COUNT,)),  # Ordered, queued or under construction.
         ("idle", "i2", (UNIT_COUNT,)),
         ("enemy", "i2", (UNIT_COUNT,)),
-        ("type_fitness", "u1", (UNIT_COUNT,)),  # Of any own unit of each type.
-        ("fitness", "u1", (MAX_UNITS,)),
-        ("any_fitness", "u1"),
+        ("type_fitness", "u2", (UNIT_COUNT,)),  # Of any own unit of each type.
+        ("type_energy", "u1", (UNIT_COUNT,)),  # The most that one has.
+        ("fitness", "u2", (MAX_UNITS,)),
+        ("any_fitness", "u2"),
+        ("has_power", "?"),
         ("tech", TECH),
     ],
     align=True,
@@ -47,16 +58,47 @@ def ordered_structure(unit: Record) -> int:
 
 
 @kernel
+def planned_structure(observation: Record, unit: Record) -> int:
+    """As `ordered_structure`, but 0 once it is begun: an SCV keeps its order while it builds."""
+    unit_type = ordered_structure(unit)
+    for index in range(observation.unit_count if unit_type and unit.type == _SCV else 0):
+        site = observation.units[index]
+        if site.type == unit_type and site.build_progress < 1 and is_own(site):
+            is_at_point = distance(site.x, site.y, unit.order_x, unit.order_y) < 1
+            if is_at_point or (unit.order_x == 0 and between(site, unit) < _WORK_RADIUS):
+                return 0
+    return unit_type
+
+
+@kernel
+def has_add_on(unit: Record, kind: int) -> bool:
+    """`kind` is TECH_LAB or REACTOR."""
+    return UNIT_RULES[unit.add_on_type].counts_as[0] == kind
+
+
+@kernel
+def _making_fitness(unit: Record) -> int:
+    rule = UNIT_RULES[unit.type]
+    is_blocked = unit.order_count == QUEUE_LENGTH or (
+        unit.order_count > 0 and FUNCTION_RULES[unit.orders[0]].is_exclusive
+    )
+    if is_blocked or unit.is_hallucination or (rule.needs_power and not unit.is_powered):
+        return 0
+    fitness = CAN_PRODUCE | CAN_USE_LAB * has_add_on(unit, TECH_LAB)
+    if unit.order_count == 0 or rule.is_flying:
+        fitness |= CAN_CHANGE | CAN_ATTACH * (unit.add_on_type == 0)
+    return fitness
+
+
+@kernel
 def _own_fitness(unit: Record) -> int:
     rule = UNIT_RULES[unit.type]
     if unit.build_progress < 1:
         return OWNED | CAN_CANCEL
-    fitness = OWNED | FINISHED
+    fitness = OWNED | FINISHED | _making_fitness(unit) | (BUILDING if rule.is_structure else TROOP)
     if unit.order_count > 0 or not rule.is_structure:
-        fitness |= CAN_CANCEL
-    if (unit.is_powered or not rule.needs_power) and unit.order_count < QUEUE_LENGTH:
-        fitness |= CAN_PRODUCE
-    return fitness | RESOURCE if rule.kind == Kind.GAS else fitness
+        fitness |= CAN_CANCEL | LADEN * (_IS_LOAD[unit.buffs[0]] or _IS_LOAD[unit.buffs[1]])
+    return fitness | RESOURCE * (rule.kind == Kind.GAS) | HALL * (rule.kind == Kind.TOWN_HALL)
 
 
 @kernel
@@ -67,25 +109,39 @@ def _fitness(unit: Record) -> int:
     if unit.alliance == Alliance.SELF:
         return ANY_TARGET | _own_fitness(unit)
     if kind == Kind.MINERAL:
-        return ANY_TARGET | RESOURCE
+        return ANY_TARGET | RESOURCE | MINERAL
     return ANY_TARGET | (FREE_GEYSER if kind == Kind.GEYSER else FOE)
 
 
 @kernel
-def _count_own(unit: Record, player: Record, census: Record) -> None:
+def _count_orders(observation: Record, unit: Record, census: Record) -> None:
+    for place in range(unit.order_count):
+        product = next_product(unit.orders[place], observation.player)
+        if product >= UNIT_COUNT:
+            census.tech.researching[product - UNIT_COUNT] = True
+            continue
+        # A building that has been begun is counted where it stands.
+        is_building = place == 0 and unit.type == _SCV and not planned_structure(observation, unit)
+        if product and not is_building and not UNIT_RULES[product].is_add_on:
+            census.pending[product] += PRODUCTS[product].batch
+
+
+@kernel
+def _count_own(observation: Record, unit: Record, census: Record) -> None:
+    rule = UNIT_RULES[unit.type]
     if unit.build_progress < 1:
         census.pending[unit.type] += 1
         return
     census.finished[unit.type] += 1
+    census.in_any_form[unit.type] += 1
+    for alias in rule.counts_as:
+        census.in_any_form[alias] += alias > 0 and rule.kind != Kind.SPAWN
+    census.type_energy[unit.type] = max(census.type_energy[unit.type], int(unit.energy))
+    census.has_power |= rule.power > 0
     unlock(census.tech, unit.type)
-    if unit.order_count == 0 and (unit.is_powered or not UNIT_RULES[unit.type].needs_power):
+    if unit.order_count == 0 and (unit.is_powered or not rule.needs_power):
         census.idle[unit.type] += 1
-    for place in range(unit.order_count):
-        product = next_product(unit.orders[place], player)
-        if product >= UNIT_COUNT:
-            census.tech.researching[product - UNIT_COUNT] = True
-        elif product:
-            census.pending[product] += 1
+    _count_orders(observation, unit, census)
 
 
 @kernel
@@ -107,8 +163,10 @@ def _claim_geysers(observation: Record, census: Record) -> None:
 @kernel
 def take_census(observation: Record, census: Record) -> None:
     for unit_type in range(UNIT_COUNT):
-        census.finished[unit_type] = census.pending[unit_type] = 0
-        census.idle[unit_type] = census.enemy[unit_type] = census.type_fitness[unit_type] = 0
+        census.finished[unit_type] = census.in_any_form[unit_type] = census.pending[unit_type] = 0
+        census.idle[unit_type] = census.enemy[unit_type] = 0
+        census.type_fitness[unit_type] = census.type_energy[unit_type] = 0
+    census.has_power = False
     reset_tech(census.tech)
     for index in range(observation.unit_count):
         unit = observation.units[index]
@@ -117,7 +175,8 @@ def take_census(observation: Record, census: Record) -> None:
             census.enemy[unit.type] += 1
         elif is_own(unit):
             census.type_fitness[unit.type] |= census.fitness[index]
-            _count_own(unit, observation.player, census)
+            if not unit.is_hallucination:
+                _count_own(observation, unit, census)
     _claim_geysers(observation, census)
     census.any_fitness = 0
     for index in range(observation.unit_count):

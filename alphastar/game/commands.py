@@ -3,14 +3,15 @@
 import numpy as np
 from jaxtyping import Int
 
+from alphastar.game.abilities import ABILITIES, ability_index
 from alphastar.game.action import ACTION, COMMAND, HEADS, MAX_SELECTED, USES_HEAD
 from alphastar.game.jit import Record, entry_kernel, kernel, scratch
 from alphastar.game.placement import SURVEY, snap, survey_ground
-from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES, Target
+from alphastar.game.rules import FUNCTION_RULES, Target
 from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 
 _SELECTED = HEADS.index("selected")
-_PLACES_BUILDING = np.array([row["aim"] in ("ground", "base", "power", "creep") for row in FUNCTIONS.rows])
+_NEEDS_SITE = np.array([row["aim"] in ("ground", "base", "power", "creep") for row in FUNCTIONS.rows])
 
 
 @kernel
@@ -26,9 +27,11 @@ def _to_command(observation: Record, action: Record, survey: Record, command: Re
     if action.function == NO_OP or (USES_HEAD[action.function, _SELECTED] and action.count == 0):
         return
     x, y = float(action.x), float(action.y)
-    if _PLACES_BUILDING[action.function] and UNIT_RULES[rule.makes[0]].is_structure:
+    ability = ABILITIES[ability_index(action.function, observation.units[action.selected[0]].type)]
+    placed = rule.makes[0] if _NEEDS_SITE[action.function] and rule.makes[0] else ability.places
+    if placed:
         survey_ground(observation, survey)
-        found, x, y = snap(observation, survey, rule.makes[0], x, y)
+        found, x, y = snap(observation, survey, placed, x, y)
         if not found:
             return
     _copy_common(action, command)

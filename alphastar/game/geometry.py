@@ -3,7 +3,7 @@
 import math
 
 from alphastar.game.jit import Record, kernel
-from alphastar.game.rules import POWER_RADIUS, UNIT_RULES
+from alphastar.game.rules import UNIT_RULES
 
 _CLIFF_ELEVATION = 8  # Half a cliff level.
 
@@ -34,9 +34,12 @@ def on_grid(unit_type: int, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def powers(game_map: Record, pylon: Record, x: float, y: float) -> bool:
+def powers(game_map: Record, source: Record, x: float, y: float) -> bool:
     """A pylon's field does not reach higher ground."""
-    if distance(pylon.x, pylon.y, x, y) > POWER_RADIUS:
+    rule, elevation = UNIT_RULES[source.type], game_map.elevation
+    if distance(source.x, source.y, x, y) > rule.power:
         return False
-    elevation = game_map.elevation
-    return elevation[int(y), int(x)] <= elevation[int(pylon.y), int(pylon.x)] + _CLIFF_ELEVATION
+    return (
+        rule.is_flying
+        or elevation[int(y), int(x)] <= elevation[int(source.y), int(source.x)] + _CLIFF_ELEVATION
+    )

@@ -23,7 +23,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Numba compiles a kernel once for each mix of argument types, so callers cast to the mix already in use.
 # To a type checker the results stay plain numbers.
 int8, int16, int64 = (cast(Callable[[int], int], width) for width in (np.int8, np.int16, np.int64))
-float32 = cast(Callable[[float], float], np.float32)
+float32, float64 = (cast(Callable[[float], float], width) for width in (np.float32, np.float64))
 
 _GAME_FOLDER = Path(__file__).parent
 
@@ -37,7 +37,7 @@ def _cache_folder(package: Path) -> Path:
     """Named after all that a package's kernels can call or freeze: itself and `game`."""
     digest = hashlib.sha256()
     for folder in sorted({_GAME_FOLDER, package}):
-        for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.csv")]):
+        for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.*")]):
             digest.update(path.read_bytes())
     return cache_root() / f"{package.name}-{digest.hexdigest()[:16]}"
 
@@ -50,6 +50,11 @@ def is_compiled(package: str) -> bool:
 def kernel(function: Function) -> Function:
     """Compile a function that other kernels call."""
     return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True)
+
+
+def inlined(function: Function) -> Function:
+    """Compile a function into its one caller. A kernel is optimised again with all that it calls."""
+    return numba.njit(function, error_model="numpy", inline="always")
 
 
 def entry_kernel(function: Function) -> Function:

@@ -1,6 +1,7 @@
 """Which functions, units and places are legal, from the observation alone.
 
-Where the observation cannot tell (energy, cooldowns, add-ons) a mask allows, and the engine decides.
+Where the observation cannot tell (cooldowns, whether a spell suits its target) a mask allows, and the engine
+decides.
 """
 
 import numpy as np
@@ -8,31 +9,47 @@ from jaxtyping import Bool, UInt8
 
 from alphastar.game import bitmap
 from alphastar.game import census as fit
+from alphastar.game.abilities import ABILITIES, ability_index, check_ability
 from alphastar.game.action import Result
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, kernel
 from alphastar.game.production import check_product, next_product
-from alphastar.game.rules import CASTS, FUNCTION_RULES, POWER_RADIUS, PYLON
-from alphastar.game.vocabulary import FUNCTION_COUNT, FUNCTIONS
+from alphastar.game.rules import CASTS, FUNCTION_RULES, UNIT_RULES
+from alphastar.game.vocabulary import FUNCTION_COUNT, FUNCTIONS, UNITS
 
 # What a map cell is fit for, as bits.
 PLAYABLE, BUILDABLE, POWERED, CREEP = (1 << n for n in range(4))
 
-_TARGET_AIMS = {"any": fit.ANY_TARGET, "foe": fit.FOE, "resource": fit.RESOURCE, "geyser": fit.FREE_GEYSER}
+_TARGET_AIMS = {
+    "any": fit.ANY_TARGET,
+    "foe": fit.FOE,
+    "resource": fit.RESOURCE,
+    "mineral": fit.MINERAL,
+    "geyser": fit.FREE_GEYSER,
+    "troop": fit.TROOP,
+    "building": fit.BUILDING,
+    "hall": fit.HALL,
+    "friend": fit.TROOP | fit.BUILDING,
+}
 _CELL_AIMS = {"any": PLAYABLE, "ground": BUILDABLE, "base": BUILDABLE, "power": POWERED, "creep": CREEP}
 
 
 def _caster_need(row: dict[str, str]) -> int:
+    if FUNCTION_RULES["is_exclusive"][FUNCTIONS[row["name"]]]:
+        return fit.CAN_ATTACH if row["name"].startswith("Build") else fit.CAN_CHANGE
     if row["makes"]:
-        return fit.CAN_PRODUCE
+        needs_lab = row["makes"] in UNITS and UNIT_RULES["needs_tech_lab"][UNITS[row["makes"]]]
+        return fit.CAN_USE_LAB if needs_lab else fit.CAN_PRODUCE
     if row["name"].startswith("Cancel"):
         return fit.CAN_CANCEL
+    if row["name"].startswith("Harvest_Return"):
+        return fit.LADEN
     return fit.OWNED if row["name"].startswith(("Rally", "Smart")) else fit.FINISHED
 
 
-CASTER_NEEDS = np.array([_caster_need(row) if row["casters"] else 0 for row in FUNCTIONS.rows], np.uint8)
+CASTER_NEEDS = np.array([_caster_need(row) if row["casters"] else 0 for row in FUNCTIONS.rows], np.uint16)
 TARGET_NEEDS = np.array(
-    [_TARGET_AIMS[row["aim"]] if row["target"] == "unit" else 0 for row in FUNCTIONS.rows], np.uint8
+    [_TARGET_AIMS[row["aim"]] if row["target"] == "unit" else 0 for row in FUNCTIONS.rows], np.uint16
 )
 CELL_NEEDS = np.array(
     [_CELL_AIMS[row["aim"]] if row["target"] in ("point", "camera") else 0 for row in FUNCTIONS.rows],
@@ -52,23 +69,26 @@ def can_select(function: int, unit_type: int, fitness: int) -> bool:
 
 
 @kernel
-def _has_caster(function: int, census: Record) -> bool:
+def _has_caster(function: int, player: Record, census: Record) -> bool:
     for place in range(_CASTER_STARTS[function], _CASTER_STARTS[function + 1]):
-        if census.type_fitness[_CASTER_TYPES[place]] & CASTER_NEEDS[function]:
-            return True
+        caster = _CASTER_TYPES[place]
+        if census.type_fitness[caster] & CASTER_NEEDS[function]:
+            ability = ABILITIES[ability_index(function, caster)]
+            if check_ability(ability, census.type_energy[caster], player, census.tech) == Result.SUCCESS:
+                return True
     return CASTER_NEEDS[function] == 0
 
 
 @kernel
 def is_legal(function: int, observation: Record, census: Record) -> bool:
     rule, player = FUNCTION_RULES[function], observation.player
-    if not _has_caster(function, census) or (rule.needs_upgrade and not player.upgrades[rule.needs_upgrade]):
+    if not _has_caster(function, player, census):
         return False
     if TARGET_NEEDS[function] and not census.any_fitness & TARGET_NEEDS[function]:
         return False
     if rule.makes[0] == 0:
         return True
-    if CELL_NEEDS[function] == POWERED and census.finished[PYLON] == 0:
+    if CELL_NEEDS[function] == POWERED and not census.has_power:
         return False
     return check_product(next_product(function, player), player, census.tech) == Result.SUCCESS
 
@@ -83,7 +103,7 @@ def mark_legal_functions(
 
 @kernel
 def _mark_power(pylon: Record, cell_size: int, cells: UInt8[np.ndarray, "H W"]) -> None:
-    reach = POWER_RADIUS + cell_size / 2
+    reach = UNIT_RULES[pylon.type].power + cell_size / 2
     rows = range(max(int((pylon.y - reach) / cell_size), 0), int((pylon.y + reach) / cell_size) + 1)
     columns = range(max(int((pylon.x - reach) / cell_size), 0), int((pylon.x + reach) / cell_size) + 1)
     for row in rows:
@@ -107,5 +127,5 @@ def mark_legal_cells(observation: Record, cell_size: int, cells: UInt8[np.ndarra
                 cells[row, column] |= CREEP
     for index in range(observation.unit_count):
         unit = observation.units[index]
-        if unit.type == PYLON and fit.is_own(unit) and unit.build_progress >= 1:
+        if UNIT_RULES[unit.type].power and fit.is_own(unit) and unit.build_progress >= 1:
             _mark_power(unit, cell_size, cells)

@@ -31,7 +31,7 @@ class Display(IntEnum):
     PLACEHOLDER = 4
 
 
-NOT_CLOAKED = 3
+CLOAKED, CLOAKED_DETECTED, NOT_CLOAKED, CLOAKED_ALLIED = 1, 2, 3, 4
 
 UNIT = np.dtype(
     [

@@ -1,18 +1,18 @@
 """Snapping a rough location to a legal building site, from the observation alone.
 
-A site with a free tile all round it, off the mining lanes and the base sites, is taken before a nearer one
-without, so that a rough aim does not wall units in.
+A site with a free tile all round it, off the mining lanes, the base sites and the room for add-ons, is taken
+before a nearer one without, so that a rough aim does not wall units in.
 """
 
 import numpy as np
 
 from alphastar.game import bitmap
 from alphastar.game.bitmap import BITMAP
-from alphastar.game.census import is_own, ordered_structure
+from alphastar.game.census import TECH_LAB, is_own, ordered_structure
 from alphastar.game.geometry import distance, footprint, on_grid, powers
 from alphastar.game.jit import Record, int16, kernel
 from alphastar.game.observation import MAX_UNITS, Alliance
-from alphastar.game.rules import BASE_RADIUS, PYLON, UNIT_RULES, Kind
+from alphastar.game.rules import ADD_ON_OFFSET, BASE_RADIUS, UNIT_RULES, Kind
 from alphastar.game.vocabulary import UNITS
 
 SNAP_RADIUS = 14
@@ -29,7 +29,8 @@ SURVEY = np.dtype(
     align=True,
 )
 
-_HATCHERY = UNITS["Hatchery"]  # The one building that stands on creep or off it.
+_HATCHERY = UNITS["Hatchery"]
+_STANDS_ANYWHERE = np.isin(UNITS.names, ("Hatchery", "NydusCanal", "AutoTurret", "OracleStasisTrap"))
 _OFFSETS = np.array(
     sorted(
         (
@@ -53,6 +54,13 @@ def crowds_town_hall(unit: Record, x: float, y: float) -> bool:
 
 
 @kernel
+def suits_creep(creep: bitmap.Bitmap, unit_type: int, x: float, y: float) -> bool:
+    rule = UNIT_RULES[unit_type]
+    needed = rule.footprint_width * rule.footprint_height if rule.needs_creep else 0
+    return _STANDS_ANYWHERE[unit_type] or bitmap.count(creep, *footprint(unit_type, x, y)) == needed
+
+
+@kernel
 def _cover(tiles: bitmap.Bitmap, unit_type: int, x: float, y: float) -> None:
     left, bottom, right, top = footprint(unit_type, x, y)
     bitmap.fill(tiles, left, bottom, right, top)
@@ -68,6 +76,12 @@ def _reserve_lane(game_map: Record, resource: Record, survey: Record) -> None:
 
 
 @kernel
+def _reserve_add_on(survey: Record, x: float, y: float) -> None:
+    left, bottom, right, top = footprint(int16(TECH_LAB), x + ADD_ON_OFFSET[0], y + ADD_ON_OFFSET[1])
+    bitmap.fill(survey.reserved, left, bottom - 1, right + 1, top + 1)
+
+
+@kernel
 def survey_ground(observation: Record, survey: Record) -> None:
     game_map = observation.map
     bitmap.clear(survey.occupied, game_map.height)
@@ -79,11 +93,15 @@ def survey_ground(observation: Record, survey: Record) -> None:
         unit = observation.units[index]
         if UNIT_RULES[unit.type].footprint_width and not unit.is_flying:
             _cover(survey.occupied, unit.type, unit.x, unit.y)
+        if UNIT_RULES[unit.type].takes_add_on:
+            _reserve_add_on(survey, unit.x, unit.y)
+        if UNIT_RULES[ordered_structure(unit)].takes_add_on:
+            _reserve_add_on(survey, unit.order_x, unit.order_y)
         if UNIT_RULES[unit.type].kind >= Kind.MINERAL:
             _reserve_lane(game_map, unit, survey)
         if unit.alliance == Alliance.SELF and ordered_structure(unit) and unit.order_x > 0:
             _cover(survey.occupied, ordered_structure(unit), unit.order_x, unit.order_y)
-        if unit.type == PYLON and is_own(unit) and unit.build_progress >= 1:
+        if UNIT_RULES[unit.type].power and is_own(unit) and unit.build_progress >= 1:
             survey.pylons[survey.pylon_count] = index
             survey.pylon_count += 1
 
@@ -107,13 +125,16 @@ def _has_power(observation: Record, survey: Record, x: float, y: float) -> bool:
 
 @kernel
 def is_legal_site(observation: Record, survey: Record, unit_type: int, x: float, y: float) -> bool:
+    """For a building, or for a unit that is warped in."""
     rule = UNIT_RULES[unit_type]
+    if not rule.is_structure:
+        tile = int(x), int(y), int(x) + 1, int(y) + 1
+        is_free = bitmap.count(observation.map.pathable, *tile) > bitmap.count(survey.occupied, *tile)
+        return is_free and _has_power(observation, survey, x, y)
     left, bottom, right, top = footprint(unit_type, x, y)
     if not _is_open(observation, survey, left, bottom, right, top):
         return False
-    creep = bitmap.count(observation.creep, left, bottom, right, top)
-    needed = rule.footprint_width * rule.footprint_height if rule.needs_creep else 0
-    if creep != needed and unit_type != _HATCHERY:
+    if not suits_creep(observation.creep, unit_type, x, y):
         return False
     if rule.kind == Kind.TOWN_HALL:
         return _clears_resources(observation, x, y)
@@ -131,6 +152,7 @@ def _clears_resources(observation: Record, x: float, y: float) -> bool:
 @kernel
 def _is_roomy(observation: Record, survey: Record, unit_type: int, x: float, y: float) -> bool:
     left, bottom, right, top = footprint(unit_type, x, y)
+    right += 2 * UNIT_RULES[unit_type].takes_add_on
     return bitmap.count(survey.reserved, left, bottom, right, top) == 0 and _is_open(
         observation, survey, left - 1, bottom - 1, right + 1, top + 1
     )
@@ -165,7 +187,9 @@ def snap(
     for offset in range(len(_OFFSETS)):
         site_x, site_y = x + _OFFSETS[offset, 0], y + _OFFSETS[offset, 1]
         if is_legal_site(observation, survey, unit_type, site_x, site_y):
-            if _is_roomy(observation, survey, unit_type, site_x, site_y):
+            if not UNIT_RULES[unit_type].is_structure or _is_roomy(
+                observation, survey, unit_type, site_x, site_y
+            ):
                 return True, site_x, site_y
             if not cramped[0]:
                 cramped = (True, site_x, site_y)

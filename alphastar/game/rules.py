@@ -8,16 +8,16 @@ from enum import IntEnum
 
 import numpy as np
 
-from alphastar.game.vocabulary import FUNCTIONS, UNIT_COUNT, UNITS, UPGRADES
+from alphastar.game.vocabulary import FUNCTIONS, RACES, UNIT_COUNT, UNITS, UPGRADES
 
 LOOPS_PER_SECOND = 22.4
 LOOPS_PER_DATA_SECOND = 16
 MAX_SUPPLY = 200
-POWER_RADIUS = 6.5
 QUEUE_LENGTH = 5
 WORKERS_PER_MINERAL = 2
 WORKERS_PER_GEYSER = 3
 BASE_RADIUS = 10.0  # Resources this near a town hall belong to it.
+ADD_ON_OFFSET = (2.5, -0.5)  # From the centre of the building that it serves.
 
 PYLON = UNITS["Pylon"]
 
@@ -45,16 +45,6 @@ class Target(IntEnum):
     CAMERA = 5
 
 
-class Stat(IntEnum):
-    """What an upgrade adds to."""
-
-    ATTACK_LEVEL = 0
-    ARMOR_LEVEL = 1
-    SHIELD_LEVEL = 2
-    RANGE = 3
-    ATTACK_SPEED = 4
-
-
 ATTRIBUTES = ("Light", "Armored", "Biological", "Mechanical", "Psionic", "Massive", "Structure", "Heroic")
 
 WEAPON = np.dtype(
@@ -65,11 +55,13 @@ WEAPON = np.dtype(
         ("period", "f4"),
         ("bonus", "f4"),
         ("bonus_against", "i4"),  # A bit of `attributes`.
+        ("per_level", "f4"),
+        ("bonus_per_level", "f4"),
     ]
 )
 _PLAIN_COLUMNS = (
     *("supply", "provides", "health", "shields", "armor", "sight", "radius"),
-    *("damage_per_level", "bonus_per_level", "sweep"),
+    *("energy", "start_energy", "detection", "power", "cargo_size", "capacity"),
 )
 _TRAITS = {
     "is_structure": "Structure",
@@ -77,6 +69,11 @@ _TRAITS = {
     "is_tall": "Tall",  # Stands on the ground, but air weapons reach it.
     "needs_power": "NeedsPower",
     "needs_creep": "NeedsCreep",
+    "needs_tech_lab": "NeedsTechLab",
+    "is_add_on": "AddOn",
+    "takes_add_on": "TakesAddOn",
+    "is_cloaked": "Cloaked",
+    "is_burrowed": "Burrowed",
     "is_ordered": "Ordered",  # Counts in a build order.
 }
 UNIT_RULE = np.dtype(
@@ -91,6 +88,7 @@ UNIT_RULE = np.dtype(
         ("footprint_height", "i4"),
         ("counts_as", "i2", (2,)),
         ("kind", "u1"),
+        ("race", "u1"),
         ("trains", "?"),
         *((field, "?") for field in _TRAITS),
     ],
@@ -106,15 +104,23 @@ PRODUCT = np.dtype(
         ("after", "i2"),  # An upgrade, or 0.
         ("function", "i2"),
         ("maker", "i2"),
+        ("batch", "i2"),  # How many one order makes, and the price is for.
     ],
     align=True,
 )
 FUNCTION_RULE = np.dtype(
-    [("makes", "i2", (3,)), ("needs_upgrade", "i2"), ("target", "u1"), ("selects_many", "?")], align=True
+    [
+        ("makes", "i2", (3,)),
+        ("target", "u1"),
+        ("selects_many", "?"),
+        ("is_exclusive", "?"),  # It needs an idle building, and nothing can queue behind it.
+    ],
+    align=True,
 )
+_EXCLUSIVE = ("Morph", "Lift", "Build_Reactor", "Build_TechLab")
 
 
-def _number(row: dict[str, str], column: str) -> float:
+def number(row: dict[str, str], column: str) -> float:
     return float(row.get(column) or 0)
 
 
@@ -123,32 +129,33 @@ def _attribute_bits(names: list[str]) -> int:
 
 
 def _weapon(row: dict[str, str], layer: str) -> tuple[float, ...]:
-    damage, attacks, reach, cooldown, bonus = (
-        _number(row, f"{layer}_{column}") for column in ("damage", "attacks", "range", "cooldown", "bonus")
+    damage, attacks, reach, cooldown, bonus, *levels = (
+        number(row, f"{layer}_{column}")
+        for column in ("damage", "attacks", "range", "cooldown", "bonus", "per_level", "bonus_per_level")
     )
     against = _attribute_bits([row[f"{layer}_bonus_against"]])
-    return damage, attacks, reach, cooldown * LOOPS_PER_DATA_SECOND, bonus, against
+    return damage, attacks, reach, cooldown * LOOPS_PER_DATA_SECOND, bonus, against, *levels
 
 
 def _unit_rules() -> np.ndarray:
     rules = np.zeros(UNIT_COUNT, UNIT_RULE)
     trainers = " ".join(row["casters"] for row in FUNCTIONS.rows if row["name"].startswith("Train")).split()
-    rules["trains"] = np.isin(UNITS.names, trainers)
     for rule, row in zip(rules, UNITS.rows, strict=True):
         traits = row["traits"].split()
         for column in _PLAIN_COLUMNS:
-            rule[column] = _number(row, column)
+            rule[column] = number(row, column)
         for field, trait in _TRAITS.items():
             rule[field] = trait in traits
         for place, name in enumerate(row["counts_as"].split()[:2]):
             rule["counts_as"][place] = UNITS[name]
-        rule["kind"] = Kind[row["kind"].upper()]
-        rule["speed"] = _number(row, "speed") / LOOPS_PER_DATA_SECOND
-        rule["value"] = _number(row, "minerals") + _number(row, "gas")
+        rule["kind"], rule["race"] = Kind[row["kind"].upper()], RACES.index(row["race"] or "Unknown")
+        rule["speed"] = number(row, "speed") / LOOPS_PER_DATA_SECOND
+        rule["value"] = number(row, "minerals") + number(row, "gas")
         rule["ground"], rule["air"] = _weapon(row, "ground"), _weapon(row, "air")
+        rule["trains"] = row["name"] in trainers and rule["is_structure"]
         rule["attributes"] = _attribute_bits(traits)
-        rule["footprint_width"] = _number(row, "footprint")
-        rule["footprint_height"] = 1 if row["kind"] == "mineral" else _number(row, "footprint")
+        rule["footprint_width"] = number(row, "footprint")
+        rule["footprint_height"] = 1 if row["kind"] == "mineral" else number(row, "footprint")
     return rules
 
 
@@ -162,16 +169,23 @@ def _products() -> np.ndarray:
     for product, row in zip(products, UNITS.rows + UPGRADES.rows, strict=True):
         # The game lists a morph at its total cost, of which the source has paid a part.
         source = UNITS.rows[UNITS[row["made_from"]]] if row.get("made_from") else {}
+        traits = row.get("traits", "").split()
+        source = row if "Merged" in traits else source
+        product["batch"] = batch = 2 if "Paired" in traits else 1
         for column in ("minerals", "gas", "supply"):
-            product[column] = max(0, _number(row, column) - _number(source, column))
-        product["loops"] = _number(row, "loops")
+            product[column] = batch * max(0, number(row, column) - number(source, column))
+        product["loops"] = number(row, "loops")
         product["requires"] = UNITS[row["requires"]] if row["requires"] else 0
         product["after"] = UPGRADES[row["after"]] if row.get("after") else 0
     # Where two functions make a product, the first is the plain one: Train comes before TrainWarp.
     for function, row in reversed(list(enumerate(FUNCTIONS.rows))):
         for name in row["makes"].split():
+            casters = row["casters"].split()
+            host = next(
+                (caster for caster in casters if name.startswith(caster)), casters[0]
+            )  # Of an add-on.
             products["function"][product_index(name)] = function
-            products["maker"][product_index(name)] = UNITS[row["casters"].split()[0]]
+            products["maker"][product_index(name)] = UNITS[host]
     return products
 
 
@@ -180,7 +194,9 @@ def _function_rules() -> np.ndarray:
     for rule, row in zip(rules, FUNCTIONS.rows, strict=True):
         for place, name in enumerate(row["makes"].split()):
             rule["makes"][place] = product_index(name)
-        rule["needs_upgrade"] = UPGRADES[row["needs_upgrade"]] if row["needs_upgrade"] else 0
+        rule["is_exclusive"] = row["name"].startswith(_EXCLUSIVE) and any(
+            UNIT_RULES["trains"][UNITS[name]] or name == "Spire" for name in row["casters"].split()
+        )
         rule["target"] = Target[row["target"].upper()]
         rule["selects_many"] = row["selects"] == "many"
     return rules

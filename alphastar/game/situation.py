@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from alphastar.game.census import is_finished, is_own, ordered_structure
+from alphastar.game.census import is_finished, is_own, ordered_structure, planned_structure
 from alphastar.game.geometry import between, distance
 from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.observation import MAX_BASES, Alliance, Display
-from alphastar.game.rules import UNIT_RULES, Kind
-from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES, Kind
+from alphastar.game.vocabulary import FUNCTIONS, UNITS
 
 FAR = 64.0
+_EGG = UNITS["Egg"]
 GATHER, RETURN = FUNCTIONS["Harvest_Gather_unit"], FUNCTIONS["Harvest_Return_quick"]
 
 SITUATION = np.dtype(
@@ -42,7 +43,9 @@ def is_mining(unit: Record) -> bool:
 
 @kernel
 def is_stray_worker(unit: Record) -> bool:
-    return is_finished(unit, Kind.WORKER) and not is_mining(unit) and not ordered_structure(unit)
+    return is_finished(unit, Kind.WORKER) and not (
+        is_mining(unit) or ordered_structure(unit) or unit.in_cargo
+    )
 
 
 @kernel
@@ -76,12 +79,19 @@ def nearest_hall(observation: Record, situation: Record, unit: Record) -> tuple[
 
 
 @kernel
+def _supply_coming(observation: Record, unit: Record) -> float:
+    if unit.type == _EGG and unit.order_count:
+        return UNIT_RULES[FUNCTION_RULES[unit.orders[0]].makes[0]].provides
+    coming = UNIT_RULES[unit.type if unit.build_progress < 1 else planned_structure(observation, unit)]
+    # A town hall takes too long to be an answer to a supply block.
+    return coming.provides * (coming.kind != Kind.TOWN_HALL)
+
+
+@kernel
 def _add_own(observation: Record, index: int, situation: Record) -> None:
     unit = observation.units[index]
     rule = UNIT_RULES[unit.type]
-    coming = UNIT_RULES[unit.type if unit.build_progress < 1 else ordered_structure(unit)]
-    if coming.kind != Kind.TOWN_HALL:  # That takes too long to be an answer to a supply block.
-        situation.supply_coming += coming.provides
+    situation.supply_coming += _supply_coming(observation, unit)
     situation.stray_workers += is_stray_worker(unit)
     if rule.kind == Kind.ARMY:
         situation.army_supply += rule.supply

@@ -102,10 +102,11 @@ def list_outstanding(
         unit_type = order[place]
         if unit_type == 0 or found == len(outstanding):
             return
-        wanted = 2 if UNIT_RULES[unit_type].kind == Kind.TOWN_HALL else 1  # A side starts with one.
+        rule = UNIT_RULES[unit_type]
+        wanted = 2 if rule.kind == Kind.TOWN_HALL and not rule.counts_as[0] else 1  # A side starts with one.
         for earlier in range(place):
             wanted += order[earlier] == unit_type
-        if census.finished[unit_type] + census.pending[unit_type] < wanted:
+        if census.in_any_form[unit_type] + census.pending[unit_type] < wanted:
             outstanding[found] = unit_type
             found += 1
 

@@ -7,8 +7,9 @@ import numpy as np
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, kernel
 from alphastar.game.observation import NOT_CLOAKED, Alliance, Display
-from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
+from alphastar.game.rules import BASE_RADIUS, UNIT_RULES
 from alphastar.game.situation import advance, is_mining, is_stray_worker, nearest_hall, vacancies
+from alphastar.game.vocabulary import UNITS
 from alphastar.model.quantising import level
 
 LEVEL_COUNT = 32
@@ -17,14 +18,17 @@ ENTITY = np.dtype(
     [
         ("type", "i2"),
         ("order", "i2"),
+        ("fitness", "u2"),
         ("buff", "u1"),
         ("row", "u1"),
         ("column", "u1"),
-        ("fitness", "u1"),
         ("attended", "u1"),
-        ("padding", "u1"),
         ("levels", "u1", (LEVEL_COUNT,)),
     ]
+)
+
+_IS_DULL = np.isin(
+    UNITS.names, ("Pylon", "SupplyDepot", "SupplyDepotLowered", "Overlord", "Larva", "CreepTumorBurrowed")
 )
 
 # Who gets the transformer's places: (alliance, structures or not, share of the places filled by then).
@@ -112,14 +116,14 @@ def describe_units(
 
 @kernel
 def choose_attended(observation: Record, places: int, entities: np.ndarray) -> None:
-    """Resources, mining workers and supply buildings never take a place."""
+    """Resources, mining workers, larvae, tumours and supply never take a place."""
     taken = 0
     for alliance, structures, share in _TURNS:
         for index in range(observation.unit_count):
             unit = observation.units[index]
             rule = UNIT_RULES[unit.type]
             is_wanted = unit.alliance == alliance and rule.is_structure == structures
-            is_dull = is_mining(unit) or (rule.provides > 0 and rule.kind == Kind.BUILDING)
+            is_dull = is_mining(unit) or _IS_DULL[unit.type] or unit.display == Display.PLACEHOLDER
             if is_wanted and not is_dull and not entities[index].attended and taken < share * places:
                 entities[index].attended = True
                 taken += 1

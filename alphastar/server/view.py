@@ -4,7 +4,7 @@ import numpy as np
 
 from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance, Display
-from alphastar.game.rules import POWER_RADIUS, PYLON
+from alphastar.game.rules import UNIT_RULES
 from alphastar.game.vocabulary import UPGRADES
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.ids import Message
@@ -83,8 +83,12 @@ class View:
         writer = UnitWriter(self._match.game, observation, self._side)
         for unit in units:
             writer.write(unit, raw.units.add())
-            if unit.type == PYLON and unit.alliance == Alliance.SELF and unit.build_progress >= 1:
-                source = raw.player.power_sources.add(tag=unit.tag, radius=POWER_RADIUS)
+            if (
+                (power := UNIT_RULES["power"][unit.type])
+                and unit.alliance == Alliance.SELF
+                and unit.build_progress >= 1
+            ):
+                source = raw.player.power_sources.add(tag=unit.tag, radius=power)
                 source.pos.x, source.pos.y = unit.x, unit.y
         raw.player.camera.CopyFrom(self._camera)
         raw.player.upgrade_ids.extend(_UPGRADE_IDS[observation["player"]["upgrades"] > 0].tolist())

@@ -9,7 +9,7 @@ from alphastar.game.engine import GameSetup
 from alphastar.game.jit import scratch
 from alphastar.game.observation import OBSERVATION
 from alphastar.sim.founding import found_game
-from alphastar.sim.orders import issue_commands
+from alphastar.sim.issuing import issue_commands
 from alphastar.sim.roster import RULES_HASH, SUPPORTED
 from alphastar.sim.state import GAME, ORDER
 from alphastar.sim.stepping import advance_games

@@ -1,37 +1,44 @@
 """Laying out a new game in a slot."""
 
+from typing import TypeAlias
+
 import numpy as np
 
-from alphastar.errors import UsageError
+from alphastar.errors import UsageError, suggest
 from alphastar.game import bitmap
 from alphastar.game.engine import GameSetup
-from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, entry_kernel, float32, int8, kernel
+from alphastar.game.jit import Record, entry_kernel, int64
 from alphastar.game.observation import CHANGING_PLANES
-from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
+from alphastar.game.rules import BASE_RADIUS, LOOPS_PER_SECOND, UNIT_RULES, Kind
+from alphastar.game.scenario import Force, Scenario, find_scenario
 from alphastar.game.situation import GATHER
-from alphastar.game.vocabulary import RACES, UNIT_COUNT, UNITS
-from alphastar.sim.bodies import append_order, spawn
+from alphastar.game.vocabulary import RACES, UNITS, UPGRADES
+from alphastar.sim.bodies import spawn
 from alphastar.sim.construction import rally_to_minerals
-from alphastar.sim.maps import Layout, generate_map
-from alphastar.sim.mining import aim_at
-from alphastar.sim.roster import RESOURCE_CONTENTS, STARTING_MINERALS, STARTING_UNITS, STARTING_WORKERS
+from alphastar.sim.creep import spread_creep
+from alphastar.sim.figures import figures_of, rule_of
+from alphastar.sim.maps import Layout, find_layout, open_ground
+from alphastar.sim.order_queue import aim_at, interrupt
+from alphastar.sim.roster import STARTING_MINERALS, STARTING_UNITS, STARTING_WORKERS
 from alphastar.sim.state import CLIFF_LEVELS, NEUTRAL, NOBODY, TERRAIN
 from alphastar.sim.stocktaking import take_stock
-from alphastar.sim.vision import update_vision
+from alphastar.sim.vision import remember, update_vision
 
 _ELEVATION_PER_LEVEL = 16
-_CONTENTS = np.zeros(UNIT_COUNT, np.int16)
-_CONTENTS[[UNITS[name] for name in RESOURCE_CONTENTS]] = list(RESOURCE_CONTENTS.values())
+_GOLDEN_ANGLE = 2.4
+
+_PLACEMENT = np.dtype([("type", "i2"), ("owner", "i2"), ("x", "f4"), ("y", "f4"), ("patch", "i4")])
+Placement: TypeAlias = tuple[int, int, float, float, int]
+"""A unit's type, owner and point, and the slot of the patch that it mines or NOBODY."""
 
 
 def _forget_last_game(game: Record, observations: np.ndarray) -> None:
     """Else its units would answer to their old tags, and a larger map would show round a smaller one."""
     game["bodies"][: game["used_slots"]].view(np.uint8).fill(0)
-    game["loop"] = game["neutral_slots"] = game["used_slots"] = game["births"] = 0
+    game["loop"] = game["neutral_slots"] = game["used_slots"] = game["births"] = game["pulse_count"] = 0
     game["flow"]["goals"], game["flow"]["last_used"] = NOBODY, 0
     game["sides"].view(np.uint8).fill(0)
-    game["map"]["elevation"] = game["map"]["bases"] = 0
+    game["map"]["elevation"] = game["map"]["bases"] = game["creep"] = game["has_creep"] = game["fight"] = 0
     for plane in CHANGING_PLANES:
         observations[plane] = 0
 
@@ -51,64 +58,92 @@ def _lay_terrain(game: Record, layout: Layout) -> None:
     game["obstacles"][: levels.size] = np.where(layout.pathable, 0, TERRAIN).ravel()
 
 
-@kernel
-def _settle(game: Record, owner: int, hall_type: int, worker_type: int, x: float, y: float) -> None:
-    """A town hall, and its workers each on the way to a patch."""
-    rally_to_minerals(game, game.bodies[spawn(game, hall_type, owner, x, y)])
-    slot = workers = 0
-    while workers < STARTING_WORKERS:
-        patch = game.bodies[slot % game.neutral_slots]
-        gap = distance(patch.x, patch.y, x, y)
-        slot += 1
-        if UNIT_RULES[patch.type].kind == Kind.MINERAL and gap <= BASE_RADIUS:
-            share = (UNIT_RULES[hall_type].radius + 0.5) / gap
-            near_x, near_y = float32(x + (patch.x - x) * share), float32(y + (patch.y - y) * share)
-            worker = game.bodies[spawn(game, worker_type, owner, near_x, near_y)]
-            worker.rally.function = GATHER
-            aim_at(worker.rally, patch)
-            append_order(worker, worker.rally)
-            workers += 1
+def _settlers(layout: Layout, owner: int, race: str) -> list[Placement]:
+    """A town hall, its workers each on the way to a patch, and any others on its far side."""
+    hall, worker, *others = (UNITS[name] for name in STARTING_UNITS[race])
+    start, reach = layout.starts[owner], UNIT_RULES["radius"][hall] + 0.5
+    offsets = layout.resource_positions - start
+    gaps = np.linalg.norm(offsets, axis=1)
+    patches = np.flatnonzero(
+        (UNIT_RULES["kind"][layout.resource_types] == Kind.MINERAL) & (gaps <= BASE_RADIUS)
+    )
+    placed = [(hall, owner, *start, NOBODY)]
+    for patch in np.resize(patches, STARTING_WORKERS):
+        placed.append((worker, owner, *(start + offsets[patch] * reach / gaps[patch]), patch))
+    for other, patch in zip(others, patches, strict=False):
+        placed.append((other, owner, *(start - offsets[patch] * (reach + 0.5) / gaps[patch]), NOBODY))
+    return placed
+
+
+def _troops(scenario: Scenario, owner: int, force: Force, rng: np.random.Generator) -> list[Placement]:
+    """Each squad as a tight spiral, turned at random."""
+    placed, size = [], np.array(scenario.size)
+    for squad in force.squads:
+        unit_type, places = UNITS[squad.unit], np.arange(squad.count)
+        angles = _GOLDEN_ANGLE * places + rng.uniform(0, 2 * np.pi)
+        radii = 1.2 * UNIT_RULES["radius"][unit_type] * np.sqrt(places)
+        points = np.clip(squad.at + (radii * [np.cos(angles), np.sin(angles)]).T, 2.5, size - 2.5)
+        if footprint := UNIT_RULES["footprint_width"][unit_type]:
+            points = np.floor(points - footprint / 2 + 0.5) + footprint / 2
+        placed += [(unit_type, owner, *point, NOBODY) for point in (size - points if owner else points)]
+    return placed
+
+
+def _stage(game: Record, scenario: Scenario, seed: int) -> tuple[Layout, list[Placement]]:
+    fight, players, rng = game["fight"], game["sides"]["player"], np.random.default_rng(seed)
+    fight["is_on"], fight["choice_loops"] = True, round(scenario.choice_seconds * LOOPS_PER_SECOND)
+    fight["recruits"][[UNITS[name] for name in scenario.recruits]] = list(scenario.recruits.values())
+    placed = []
+    for owner, force in enumerate(scenario.forces):
+        players["minerals"][owner], players["vespene"][owner] = force.minerals, force.vespene
+        players["upgrades"][owner, [UPGRADES[name] for name in force.upgrades]] = True
+        placed += _troops(scenario, owner, force, rng)
+    first, second = (np.array(force.squads[0].at) for force in scenario.forces)
+    return open_ground(scenario.size, np.array([first, scenario.size - second])), placed
 
 
 @entry_kernel
-def _populate(
-    game: Record,
-    resource_types: np.ndarray,
-    positions: np.ndarray,
-    starting_types: np.ndarray,
-    starts: np.ndarray,
-) -> None:
-    for index in range(len(resource_types)):
-        x, y = positions[index]
-        resource = game.bodies[spawn(game, resource_types[index], int8(NEUTRAL), x, y)]
-        resource.contents, resource.remembered_by = _CONTENTS[resource.type], 0b11
-        resource.remembered_progress[:] = 1
-        game.neutral_slots += 1
-    for owner in range(2):
-        hall_type, worker_type = starting_types[owner]
-        _settle(game, int8(owner), hall_type, worker_type, starts[owner, 0], starts[owner, 1])
+def _populate(game: Record, placements: np.ndarray) -> None:
+    hall_tag = 0
+    for placement in placements:
+        body = game.bodies[spawn(game, placement.type, placement.owner, placement.x, placement.y)]
+        if body.owner == NEUTRAL:
+            game.neutral_slots += 1
+            for owner in range(2):
+                remember(body, owner)
+        elif placement.patch != NOBODY:
+            aim_at(interrupt(body, GATHER), game.bodies[placement.patch], int64(body.owner))
+        elif rule_of(body).kind == Kind.TOWN_HALL:
+            rally_to_minerals(game, body)
+            hall_tag, body.creep_reach, body.announced = body.tag, np.inf, figures_of(body).brood > 0
+        else:
+            body.parent_tag = hall_tag
     take_stock(game)
+    spread_creep(game)
     update_vision(game)
 
 
 def found_game(game: Record, observations: np.ndarray, setup: GameSetup, record: bool) -> None:
-    """Reset a GAME, and the unchanging part of its two observations."""
-    for race in setup.races:
+    """Reset a GAME, and the unchanging part of its two observations. A scenario sets races and time."""
+    scenario = find_scenario(setup.map)
+    races = scenario.races if scenario else setup.races
+    for race in races:
         if race not in STARTING_UNITS:
-            raise UsageError(f"The built-in engine plays {', '.join(STARTING_UNITS)}, not {race}.")
-    layout = generate_map(setup.map, setup.seed)
+            raise UsageError(f"The built-in engine has no race {race!r}.{suggest(race, STARTING_UNITS)}")
     _forget_last_game(game, observations)
-    _lay_terrain(game, layout)
-    game["time_limit"], game["running"], game["recording"] = setup.time_limit_loops, True, record
-    races = [RACES.index(race) for race in setup.races]
     players = game["sides"]["player"]
-    players["minerals"], players["race"], players["enemy_race"] = STARTING_MINERALS, races, races[::-1]
-    _populate(
-        game,
-        layout.resource_types.astype(np.int16),
-        layout.resource_positions.astype(np.float32),
-        np.array([[UNITS[name] for name in STARTING_UNITS[race]] for race in setup.races], np.int16),
-        layout.starts.astype(np.float32),
-    )
+    if scenario:
+        layout, placed = _stage(game, scenario, setup.seed)
+    else:
+        layout, players["minerals"] = find_layout(setup.map, setup.seed), STARTING_MINERALS
+        resources = zip(layout.resource_types.tolist(), layout.resource_positions.tolist(), strict=True)
+        placed = [(unit_type, NEUTRAL, x, y, NOBODY) for unit_type, (x, y) in resources]
+        placed += _settlers(layout, 0, races[0]) + _settlers(layout, 1, races[1])
+    _lay_terrain(game, layout)
+    game["time_limit"] = scenario.time_limit_loops if scenario else setup.time_limit_loops
+    game["running"], game["recording"] = True, record
+    players["race"] = [RACES.index(race) for race in races]
+    players["enemy_race"] = players["race"][::-1]
+    _populate(game, np.array(placed, _PLACEMENT))
     observations["map"] = game["map"]
     observations["map"]["start"], observations["map"]["enemy_start"] = layout.starts, layout.starts[::-1]

@@ -12,6 +12,7 @@ from scipy import ndimage
 
 from alphastar.errors import UsageError
 from alphastar.game.bitmap import MAX_MAP_SIDE
+from alphastar.game.scenario import SCENARIOS, find_scenario
 from alphastar.game.vocabulary import UNITS
 
 MAP_SIZES = {"small": (64, 64), "medium": (80, 80), "large": (112, 112)}
@@ -66,11 +67,27 @@ def map_size(name: str) -> tuple[int, int]:
             return width, height
     raise UsageError(
         f"There is no map {name!r}. Choose {', '.join(MAP_SIZES)}, "
-        f"or a size such as 72x64 with sides from {MIN_MAP_SIDE} to {MAX_MAP_SIDE}."
+        f"a size such as 72x64 with sides from {MIN_MAP_SIDE} to {MAX_MAP_SIDE}, "
+        f"or a scenario: {', '.join(SCENARIOS)} or a TOML file."
     )
 
 
-def generate_map(name: str, seed: int) -> Layout:
+def check_map(name: str) -> None:
+    """Refuse a name that is neither a map nor a scenario."""
+    if find_scenario(name) is None:
+        map_size(name)
+
+
+def open_ground(size: tuple[int, int], starts: Float[np.ndarray, "2 2"]) -> Layout:
+    """Flat, with no resources."""
+    (width, height), ground = size, np.zeros(size[::-1], bool)
+    ground[BORDER:-BORDER, BORDER:-BORDER] = True
+    playable = BORDER, BORDER, width - BORDER, height - BORDER
+    elevation = np.full(ground.shape, _LOW, np.uint8)
+    return Layout(elevation, ground, ground, playable, starts, starts, np.zeros(0, int), np.zeros((0, 2)))
+
+
+def find_layout(name: str, seed: int) -> Layout:
     size = np.array(map_size(name))
     rng = np.random.default_rng(seed)
     while (layout := _attempt(size, rng)) is None:

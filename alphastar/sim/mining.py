@@ -4,16 +4,14 @@ import numpy as np
 
 from alphastar.game.geometry import between, distance
 from alphastar.game.jit import Record, kernel
-from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
-from alphastar.sim.bodies import finish_order, harvest_loops, is_alive, is_known, leave_line, remove, slot_of
+from alphastar.game.rules import BASE_RADIUS, Kind
+from alphastar.sim.bodies import remove
+from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.movement import approach
-from alphastar.sim.roster import (
-    GAS_HARVEST_LOOPS,
-    GAS_LOAD,
-    MINERAL_LOAD,
-    TURNAROUND_LOOPS,
-)
+from alphastar.sim.order_queue import aim_at, finish_order, harvest_loops, leave_line
+from alphastar.sim.roster import GAS_HARVEST_LOOPS, MULE_HARVEST_LOOPS, TURNAROUND_LOOPS
 from alphastar.sim.state import NOBODY
+from alphastar.sim.tags import is_alive, is_known, slot_of
 
 _PATIENCE_LOOPS = 16  # A worker who would wait longer tries another patch, once a trip.
 _MINERAL_REACH = 1.2
@@ -25,19 +23,9 @@ def least_busy_mineral(game: Record, x: float, y: float) -> int:
     for slot in range(game.neutral_slots):
         patch = game.bodies[slot]
         is_near = distance(patch.x, patch.y, x, y) <= BASE_RADIUS
-        if (
-            patch.alive
-            and is_near
-            and UNIT_RULES[patch.type].kind == Kind.MINERAL
-            and patch.busy_until < earliest
-        ):
+        if patch.alive and is_near and rule_of(patch).kind == Kind.MINERAL and patch.busy_until < earliest:
             chosen, earliest = slot, patch.busy_until
     return chosen
-
-
-@kernel
-def aim_at(order: Record, target: Record) -> None:
-    order.target_tag, order.x, order.y = target.tag, target.x, target.y
 
 
 @kernel
@@ -51,7 +39,7 @@ def _change_patch(game: Record, worker: Record) -> bool:
     order = worker.orders[0]
     slot = least_busy_mineral(game, order.x, order.y)
     if slot != NOBODY:
-        aim_at(order, game.bodies[slot])
+        aim_at(order, game.bodies[slot], worker.owner)
         worker.changed_patch, worker.replan_at, worker.harvested_at = True, 0, 0
     return slot != NOBODY
 
@@ -66,7 +54,7 @@ def _deliver(game: Record, worker: Record, source: Record) -> None:
     if source.town_hall[worker.owner] == NOBODY:
         return
     hall = game.bodies[source.town_hall[worker.owner]]
-    reach = UNIT_RULES[hall.type].radius + UNIT_RULES[worker.type].radius
+    reach = hall.radius + worker.radius
     if approach(game, worker, hall.x, hall.y, reach) and between(worker, hall) <= reach + 1:
         player = game.sides[worker.owner].player
         if worker.carrying_gas:
@@ -84,8 +72,9 @@ def _harvest(game: Record, worker: Record, source: Record, is_gas: bool) -> None
     worker.indoors = is_gas and worker.harvested_at - GAS_HARVEST_LOOPS <= game.loop < worker.harvested_at
     if game.loop < worker.harvested_at:
         return
-    worker.carrying, worker.carrying_gas = min(GAS_LOAD if is_gas else MINERAL_LOAD, source.contents), is_gas
-    worker.harvested_at = 0
+    load = figures_of(worker).load or figures_of(source).load
+    worker.carrying, worker.carrying_gas = min(load, source.contents), is_gas
+    worker.harvested_at, worker.resource_tag = 0, worker.orders[0].target_tag
     source.contents -= worker.carrying
     if is_gas:  # A worker comes out of a gas building already facing home.
         worker.replan_at = 0
@@ -97,10 +86,12 @@ def _harvest(game: Record, worker: Record, source: Record, is_gas: bool) -> None
 
 @kernel
 def _join_line(game: Record, worker: Record, resource: Record, is_gas: bool) -> None:
-    reach = UNIT_RULES[resource.type].radius + UNIT_RULES[worker.type].radius if is_gas else _MINERAL_REACH
+    reach = resource.radius + worker.radius if is_gas else _MINERAL_REACH
     if not approach(game, worker, resource.x, resource.y, reach) or between(worker, resource) > reach + 1:
         return
-    if not is_gas and not worker.changed_patch and resource.busy_until > game.loop + _PATIENCE_LOOPS:
+    if figures_of(worker).load:  # A MULE mines beside the line.
+        worker.harvested_at = game.loop + MULE_HARVEST_LOOPS
+    elif not is_gas and not worker.changed_patch and resource.busy_until > game.loop + _PATIENCE_LOOPS:
         _change_patch(game, worker)
     elif resource.finished:
         resource.busy_until = max(resource.busy_until, game.loop) + harvest_loops(resource)

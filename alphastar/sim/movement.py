@@ -2,13 +2,16 @@
 
 import math
 
+from alphastar.game import bitmap
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, float32, kernel
-from alphastar.game.rules import BASE_RADIUS, UNIT_RULES
-from alphastar.sim.bodies import verb_of
-from alphastar.sim.pathing import ANY_OBSTACLE, is_clear, nearest_free_point, next_waypoint, tile_at
+from alphastar.game.jit import Record, float32, float64, inlined, int64, kernel
+from alphastar.game.rules import BASE_RADIUS
+from alphastar.sim.figures import figures_of
+from alphastar.sim.order_queue import verb_of
+from alphastar.sim.pathing import is_clear, nearest_free_point, next_waypoint, tile_at
 from alphastar.sim.roster import Verb
-from alphastar.sim.state import NOBODY, TERRAIN, TICK_LOOPS
+from alphastar.sim.state import ANY_OBSTACLE, NOBODY, TERRAIN, TICK_LOOPS
+from alphastar.sim.traits import FLYING, PHASING
 
 _REPLAN_LOOPS = 16
 _ARRIVAL_MARGIN = 0.01  # A walker stops this far inside its reach, so that rounding cannot leave it outside.
@@ -36,7 +39,17 @@ def _shift(game: Record, body: Record, dx: float, dy: float, obstacles: int) -> 
 @kernel
 def step_out_of_buildings(game: Record, body: Record) -> None:
     if game.obstacles[tile_at(game, body.x, body.y)]:
-        body.x, body.y = nearest_free_point(game, float(body.x), float(body.y))
+        body.x, body.y = nearest_free_point(game, float64(body.x), float64(body.y))
+
+
+@kernel
+def put_at(game: Record, body: Record, x: float, y: float) -> None:
+    """Move a unit at once, out of the enemy's sight until the fog next moves."""
+    left, bottom, right, top = game.map.playable
+    body.x, body.y = min(max(x, left + 0.1), right - 0.1), min(max(y, bottom + 0.1), top - 0.1)
+    body.seen_by, body.glimpsed_by, body.replan_at = 1 << body.owner, 0, 0
+    if not body.traits & FLYING:
+        step_out_of_buildings(game, body)
 
 
 @kernel
@@ -54,18 +67,19 @@ def _plan(game: Record, body: Record, x: float, y: float, reach: float, obstacle
 
 
 @kernel
-def approach(game: Record, body: Record, x: float, y: float, reach: float) -> bool:
-    """Go one tick towards (x, y). True once within `reach`, or as near as the ground allows."""
-    rule, gap = UNIT_RULES[body.type], distance(body.x, body.y, x, y)
-    if gap <= reach or rule.speed == 0:
+def _approach(game: Record, body: Record, x: float, y: float, reach: float) -> bool:
+    gap, is_flying = distance(body.x, body.y, x, y), body.traits & FLYING > 0
+    if gap <= reach or body.speed == 0:
         return True
-    stride, obstacles, can_go_on = rule.speed * TICK_LOOPS, 0, True
-    if not rule.is_flying:
+    stride, obstacles, can_go_on = body.speed * TICK_LOOPS, int64(0), True
+    if not is_flying:
+        if game.has_creep and bitmap.is_set(game.creep, int(body.x), int(body.y)):
+            stride *= figures_of(body).creep_speed
         # Workers in a mineral line slip past everything but cliffs.
         obstacles = TERRAIN if verb_of(body) == Verb.GATHER and gap < BASE_RADIUS else ANY_OBSTACLE
         if game.loop >= body.replan_at:
             can_go_on = _plan(game, body, x, y, reach, obstacles)
-    if rule.is_flying or body.waypoint_x == _STRAIGHT:
+    if is_flying or body.waypoint_x == _STRAIGHT:
         share = min(stride, gap - reach + _ARRIVAL_MARGIN) / gap
         _shift(game, body, (x - body.x) * share, (y - body.y) * share, obstacles)
     else:
@@ -77,16 +91,22 @@ def approach(game: Record, body: Record, x: float, y: float, reach: float) -> bo
     return not can_go_on or distance(body.x, body.y, x, y) <= reach
 
 
+@inlined
+def approach(game: Record, body: Record, x: float, y: float, reach: float) -> bool:
+    """Go one tick towards (x, y). True once within `reach`, or as near as the ground allows."""
+    return _approach(game, body, float64(x), float64(y), float64(reach))
+
+
 @kernel
 def _gather_crowd(game: Record, flying: bool) -> int:
     crowd, count = game.crowd, 0
     for slot in range(game.neutral_slots, game.used_slots):
         body = game.bodies[slot]
-        rule = UNIT_RULES[body.type]
-        if body.alive and rule.speed > 0 and rule.is_flying == flying and verb_of(body) != Verb.GATHER:
+        is_solid = body.alive and not (body.indoors or body.traits & PHASING)
+        if is_solid and (body.traits & FLYING > 0) == flying and verb_of(body) != Verb.GATHER:
             if not flying:
                 step_out_of_buildings(game, body)
-            crowd.x[count], crowd.y[count], crowd.radius[count] = body.x, body.y, rule.radius
+            crowd.x[count], crowd.y[count], crowd.radius[count] = body.x, body.y, body.radius
             crowd.slots[count] = slot
             count += 1
     return count
@@ -116,8 +136,8 @@ def separate(game: Record) -> None:
         count = _gather_crowd(game, flying)
         for member in range(count):
             push_x, push_y = _push_on(game.crowd, count, member)
-            if push_x or push_y:
-                body = game.bodies[game.crowd.slots[member]]
+            body = game.bodies[game.crowd.slots[member]]
+            if (push_x or push_y) and body.speed:
                 share = (_AIR_PUSH if flying else _GROUND_PUSH) / max(1.0, distance(push_x, push_y, 0.0, 0.0))
                 if body.victim != NOBODY or verb_of(body) == Verb.HOLD:
                     share *= _BRACED_PUSH

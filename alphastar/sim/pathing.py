@@ -8,12 +8,11 @@ from jaxtyping import UInt16
 
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, int64, kernel
-from alphastar.sim.state import MAX_FLOW_FIELDS, STRUCTURE, TERRAIN
-
-ANY_OBSTACLE = TERRAIN | STRUCTURE
+from alphastar.sim.state import ANY_OBSTACLE, MAX_FLOW_FIELDS, MAX_TILES, TERRAIN
 
 _UNREACHED = 0xFFFF
 _LOOKAHEAD_TILES = 8
+_WALLED_LOOPS = 64
 _SAMPLES_PER_TILE = 3
 _NEIGHBOURS = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (-1, -1), (1, -1), (-1, 1)])
 
@@ -47,7 +46,7 @@ def is_clear(game: Record, body: Record, x: float, y: float, short_by: float, ob
 
 
 @kernel
-def _free_tiles_near(game: Record, tile: int) -> int:
+def _free_tiles_near(game: Record, tile: int, obstacles: int) -> int:
     """Fill the frontier with the free tiles of the smallest ring round `tile` that has any; say how many."""
     width, height = game.map.width, game.map.height
     centre_y, centre_x = divmod(tile, width)
@@ -55,7 +54,7 @@ def _free_tiles_near(game: Record, tile: int) -> int:
     for ring in range(max(width, height)):
         for y in range(max(centre_y - ring, 0), min(centre_y + ring + 1, height)):
             for x in range(max(centre_x - ring, 0), min(centre_x + ring + 1, width)):
-                if game.obstacles[y * width + x] == 0:
+                if game.obstacles[y * width + x] & obstacles == 0:
                     game.flow.frontier[found] = y * width + x
                     found += 1
         if found:
@@ -69,7 +68,7 @@ def nearest_free_point(game: Record, x: float, y: float) -> tuple[float, float]:
     if game.obstacles[tile_at(game, x, y)] == 0:
         return x, y
     best_x, best_y, least = x, y, np.inf
-    for place in range(_free_tiles_near(game, tile_at(game, x, y))):
+    for place in range(_free_tiles_near(game, tile_at(game, x, y), int64(ANY_OBSTACLE))):
         row, column = divmod(game.flow.frontier[place], game.map.width)
         gap = distance(column + 0.5, row + 0.5, x, y)
         if gap < least:
@@ -78,11 +77,11 @@ def nearest_free_point(game: Record, x: float, y: float) -> tuple[float, float]:
 
 
 @kernel
-def _flood(game: Record, goal: int, steps: UInt16[np.ndarray, " tiles"]) -> None:
+def _flood(game: Record, goal: int, obstacles: int, steps: UInt16[np.ndarray, " tiles"]) -> None:
     """Breadth first from the goal. The map's border is blocked, so no neighbour is off it."""
     frontier, width = game.flow.frontier, game.map.width
     steps[:] = _UNREACHED
-    end = _free_tiles_near(game, goal)
+    end = _free_tiles_near(game, goal, obstacles)
     for place in range(end):
         steps[frontier[place]] = 0
     place = 0
@@ -90,7 +89,7 @@ def _flood(game: Record, goal: int, steps: UInt16[np.ndarray, " tiles"]) -> None
         tile = int64(frontier[place])
         for neighbour in (tile - 1, tile + 1, tile - width, tile + width):
             index = np.uint64(neighbour)  # Unsigned, which spares the check for a negative index.
-            if steps[index] == _UNREACHED and game.obstacles[index] == 0:
+            if steps[index] == _UNREACHED and game.obstacles[index] & obstacles == 0:
                 steps[index] = steps[tile] + 1
                 frontier[end] = neighbour
                 end += 1
@@ -98,9 +97,9 @@ def _flood(game: Record, goal: int, steps: UInt16[np.ndarray, " tiles"]) -> None
 
 
 @kernel
-def _flow_field(game: Record, goal: int) -> UInt16[np.ndarray, " tiles"]:
+def _flow_field(game: Record, tile: int, obstacles: int) -> UInt16[np.ndarray, " tiles"]:
     flow, tiles = game.flow, game.map.width * game.map.height
-    chosen = 0
+    chosen, goal = 0, tile + obstacles * MAX_TILES
     for field in range(min(MAX_FLOW_FIELDS, len(flow.steps) // tiles)):
         if flow.goals[field] == goal:
             chosen = field
@@ -109,17 +108,17 @@ def _flow_field(game: Record, goal: int) -> UInt16[np.ndarray, " tiles"]:
             chosen = field
     steps = flow.steps[chosen * tiles : (chosen + 1) * tiles]
     if flow.goals[chosen] != goal:
-        _flood(game, goal, steps)
+        _flood(game, tile, obstacles, steps)
     flow.goals[chosen], flow.last_used[chosen] = goal, game.loop
     return steps
 
 
 @kernel
-def _downhill(game: Record, steps: UInt16[np.ndarray, " tiles"], tile: int) -> int:
+def _downhill(game: Record, steps: UInt16[np.ndarray, " tiles"], tile: int, obstacles: int) -> int:
     width, best = game.map.width, tile
     for direction in range(len(_NEIGHBOURS)):
         across, along = _NEIGHBOURS[direction, 0], _NEIGHBOURS[direction, 1] * width
-        cuts_corner = game.obstacles[tile + across] | game.obstacles[tile + along]
+        cuts_corner = (game.obstacles[tile + across] | game.obstacles[tile + along]) & obstacles
         if not cuts_corner and steps[tile + across + along] < steps[best]:
             best = tile + across + along
     return best
@@ -127,14 +126,22 @@ def _downhill(game: Record, steps: UInt16[np.ndarray, " tiles"], tile: int) -> i
 
 @kernel
 def next_waypoint(game: Record, body: Record, x: float, y: float) -> tuple[bool, float, float]:
-    """Whether the body can get any nearer to (x, y), and the farthest point on the way in plain view."""
-    steps, tile = _flow_field(game, tile_at(game, x, y)), tile_at(game, body.x, body.y)
+    """Whether the body can get any nearer to (x, y), and the farthest point on the way in plain view.
+
+    Where buildings leave no way, it walks up to those that stand on the way that there would be.
+    """
+    tile, obstacles = tile_at(game, body.x, body.y), int64(ANY_OBSTACLE)
+    steps = _flow_field(game, tile_at(game, x, y), obstacles)
+    if steps[tile] == _UNREACHED:
+        body.walled_until, obstacles = game.loop + _WALLED_LOOPS, int64(TERRAIN)
+        steps = _flow_field(game, tile_at(game, x, y), obstacles)
     if steps[tile] == 0 or steps[tile] == _UNREACHED:
         return False, x, y
     for ahead in range(_LOOKAHEAD_TILES):
-        tile = _downhill(game, steps, tile)
+        tile = _downhill(game, steps, tile, obstacles)
         row, column = divmod(tile, game.map.width)
-        if ahead and not is_clear(game, body, column + 0.5, row + 0.5, 0.0, int64(ANY_OBSTACLE)):
-            break
+        is_sure = ahead == 0 and obstacles == ANY_OBSTACLE
+        if not (is_sure or is_clear(game, body, column + 0.5, row + 0.5, 0.0, int64(ANY_OBSTACLE))):
+            return ahead > 0, x, y
         x, y = column + 0.5, row + 0.5
     return True, x, y

@@ -1,23 +1,28 @@
-"""What the engine makes of the rules tables, and the few figures that the game's data does not list."""
+"""Which functions the engine carries out and how, and the figures that hold for all units alike."""
 
 import hashlib
 from enum import IntEnum
 
 import numpy as np
 
-from alphastar.game.rules import LOOPS_PER_DATA_SECOND, Stat
-from alphastar.game.vocabulary import FUNCTIONS, UNIT_COUNT, UNITS, UPGRADE_COUNT, UPGRADES
+from alphastar.game.abilities import ABILITY_INDICES, USES
+from alphastar.game.rules import LOOPS_PER_DATA_SECOND
+from alphastar.game.vocabulary import FUNCTIONS, UNITS, UPGRADES
+from alphastar.sim.tables import TABLES
 
-MECHANICS_VERSION = 3
+MECHANICS_VERSION = 4
 """Raise this with any change to the engine's code that changes how a game plays out."""
 
 STARTING_MINERALS = 50
 STARTING_WORKERS = 12
-STARTING_UNITS = {"Protoss": ("Nexus", "Probe")}
-RESOURCE_CONTENTS = {"MineralField": 1800, "MineralField750": 900, "VespeneGeyser": 2250}
+STARTING_UNITS = {
+    "Protoss": ("Nexus", "Probe"),
+    "Terran": ("CommandCenter", "SCV"),
+    "Zerg": ("Hatchery", "Drone", "Overlord", "Larva", "Larva", "Larva"),
+}
+"""The town hall, the worker, and any others."""
 
-MINERAL_LOAD, GAS_LOAD = 5, 4
-MINERAL_HARVEST_LOOPS, GAS_HARVEST_LOOPS = 44.6, 33.0
+MINERAL_HARVEST_LOOPS, GAS_HARVEST_LOOPS, MULE_HARVEST_LOOPS = 44.6, 33.0, 91.0
 TURNAROUND_LOOPS = 20.0  # Stands in for braking and accelerating at a patch and at a town hall.
 
 SHIELD_DELAY_LOOPS = 10 * LOOPS_PER_DATA_SECOND
@@ -25,6 +30,11 @@ SHIELD_PER_LOOP = 2 / LOOPS_PER_DATA_SECOND
 LEAST_DAMAGE = 0.5
 FOUNDATION_HEALTH = 0.1
 CANCEL_REFUND = 0.75
+REPAIR_PRICE = 0.25
+FAST_WARP_LOOPS, SLOW_WARP_LOOPS = 80, 256
+MOST_LARVAE = 19
+ZONE_RADIUS = 5.0
+CREEP_PER_LOOP = 1 / 64
 
 
 class Verb(IntEnum):
@@ -34,49 +44,70 @@ class Verb(IntEnum):
     SMART = 1
     MOVE = 2
     ATTACK = 3
-    HOLD = 4
-    STOP = 5
-    GATHER = 6
-    BUILD = 7
-    PRODUCE = 8
-    RALLY = 9
-    CANCEL = 10
+    PATROL = 4
+    HOLD = 5
+    STOP = 6
+    GATHER = 7
+    RETURN = 8
+    BUILD = 9
+    ATTACH = 10
+    PRODUCE = 11
+    WARP = 12
+    MERGE = 13
+    RALLY = 14
+    CANCEL = 15
+    CAST = 16
+    TOGGLE = 17
+    LOAD = 18
+    UNLOAD = 19
 
 
+LEFT_OUT = (
+    *("Behavior_BuildingAttackOff_quick", "Behavior_BuildingAttackOn_quick", "BurrowUp_autocast"),
+    *("Build_Interceptors_autocast", "Build_Interceptors_quick", "LoadAll_quick", "UnloadUnit_quick"),
+    *("Effect_Repair_pt", "Effect_Spray_pt", "Effect_WidowMineAttack_pt", "raw_move_camera"),
+)
+"""What a ladder game has and this engine lacks."""
+RETIRED = (
+    *("Effect_ChronoBoost_unit", "Morph_LurkerDen_quick", "Morph_Mothership_quick"),
+    *("Research_CycloneRapidFireLaunchers_quick", "Research_InterceptorGravitonCatapult_quick"),
+    *("Research_NeosteelFrame_quick", "Research_RavenRecalibratedExplosives_quick"),
+    "Train_MothershipCore_quick",
+)
+"""Functions of older versions of the game."""
+
+# The first prefix that fits decides.
 _VERB_OF_PREFIX = {
-    "Smart": Verb.SMART,
-    "Move": Verb.MOVE,
-    "Attack": Verb.ATTACK,
-    "HoldPosition": Verb.HOLD,
-    "Stop": Verb.STOP,
-    "Harvest": Verb.GATHER,
-    "Build": Verb.BUILD,
-    "Train": Verb.PRODUCE,
-    "Research": Verb.PRODUCE,
-    "Rally": Verb.RALLY,
-    "Cancel": Verb.CANCEL,
+    ("no_op", "unknown", *LEFT_OUT, *RETIRED): Verb.NONE,
+    ("TrainWarp",): Verb.WARP,
+    tuple(np.array(FUNCTIONS.names)[ABILITY_INDICES.any(1)]): Verb.CAST,
+    tuple(name for name in FUNCTIONS.names if name.endswith("autocast")): Verb.TOGGLE,
+    ("Smart",): Verb.SMART,
+    ("Move",): Verb.MOVE,
+    ("Attack",): Verb.ATTACK,
+    ("Patrol",): Verb.PATROL,
+    ("HoldPosition",): Verb.HOLD,
+    ("Stop", "Halt"): Verb.STOP,
+    ("Harvest_Gather",): Verb.GATHER,
+    ("Harvest_Return",): Verb.RETURN,
+    ("Build_Reactor", "Build_TechLab"): Verb.ATTACH,
+    ("Morph_Archon",): Verb.MERGE,
+    ("Train", "Research", "Morph", "Build_Nuke"): Verb.PRODUCE,
+    ("Build",): Verb.BUILD,
+    ("Rally",): Verb.RALLY,
+    ("Cancel",): Verb.CANCEL,
+    ("Load",): Verb.LOAD,
+    ("Unload",): Verb.UNLOAD,
 }
-
-SUPPORTED = np.array([bool(row["simulated"]) for row in FUNCTIONS.rows])
 VERBS = np.array(
-    [_VERB_OF_PREFIX.get(name.split("_")[0], Verb.NONE) for name in FUNCTIONS.names], np.uint8
-) * SUPPORTED.astype(np.uint8)
-
-UPGRADE_EFFECT = np.dtype([("amount", "f4"), ("stat", "i4"), ("affects", "u1", (UNIT_COUNT,))], align=True)
-
-
-def _upgrade_effects() -> np.ndarray:
-    effects = np.zeros(UPGRADE_COUNT, UPGRADE_EFFECT)
-    for effect, row in zip(effects, UPGRADES.rows, strict=True):
-        if row["stat"]:
-            affected = row["affects"].split()
-            effect["stat"], effect["amount"] = Stat[row["stat"].upper()], float(row["amount"])
-            effect["affects"] = [unit["name"] in affected or unit["race"] in affected for unit in UNITS.rows]
-    return effects
-
-
-UPGRADE_EFFECTS = _upgrade_effects()
+    [
+        next(verb for prefixes, verb in _VERB_OF_PREFIX.items() if name.startswith(prefixes))
+        for name in FUNCTIONS.names
+    ],
+    np.uint8,
+)
+SUPPORTED = (VERBS != Verb.NONE) | np.equal(FUNCTIONS.names, "no_op")
 
 RULES_HASH = hashlib.sha256(
-    repr([MECHANICS_VERSION, UNITS.rows, FUNCTIONS.rows, UPGRADES.rows]).encode()
+    repr([MECHANICS_VERSION, UNITS.rows, FUNCTIONS.rows, UPGRADES.rows, USES, TABLES]).encode()
 ).hexdigest()[:12]

@@ -3,7 +3,7 @@
 import numpy as np
 from jaxtyping import Int
 
-from alphastar.game.jit import Record, entry_kernel, kernel
+from alphastar.game.jit import Record, entry_kernel, inlined, kernel
 from alphastar.sim.observing import observe
 from alphastar.sim.state import TICK_LOOPS
 from alphastar.sim.tick import tick
@@ -14,13 +14,19 @@ TRACK_LOOPS = 16
 
 @kernel
 def _judge(game: Record) -> None:
-    first_stands, second_stands = game.sides[0].buildings > 0, game.sides[1].buildings > 0
+    first, second, fight = game.sides[0], game.sides[1], game.fight
+    first_stands, second_stands = first.buildings > 0, second.buildings > 0
+    if fight.is_on:
+        is_choosing = game.loop <= fight.choice_loops + TICK_LOOPS
+        first_stands, second_stands = is_choosing or first.fighters > 0, is_choosing or second.fighters > 0
+        if 0 < fight.choice_loops <= game.loop:
+            first.player.minerals = first.player.vespene = second.player.minerals = second.player.vespene = 0
     if not (first_stands and second_stands) or game.loop >= game.time_limit:
         game.running = False
         game.score = 0.5 + 0.5 * (int(first_stands) - int(second_stands))
 
 
-@kernel
+@inlined
 def _advance(game: Record, until: int) -> None:
     while game.running and game.loop < until:
         game.loop += 1

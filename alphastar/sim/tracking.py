@@ -3,9 +3,8 @@
 import numpy as np
 
 from alphastar.game.jit import Record, entry_kernel, kernel
-from alphastar.game.rules import UNIT_RULES
-from alphastar.sim.bodies import SERIAL_MASK
 from alphastar.sim.state import NEUTRAL, NOBODY
+from alphastar.sim.tags import SERIAL_MASK
 from alphastar.sim.vision import build_progress
 from replays.track import FRAME, POSITION_SCALE, TRACK_UNIT
 
@@ -17,12 +16,11 @@ def _byte(share: float) -> int:
 
 @kernel
 def _quantise(game: Record, body: Record, unit: Record) -> None:
-    rule = UNIT_RULES[body.type]
     unit.id, unit.type, unit.owner, unit.seen_by = body.tag & SERIAL_MASK, body.type, body.owner, body.seen_by
     unit.x, unit.y = round(body.x * POSITION_SCALE), round(body.y * POSITION_SCALE)
     unit.progress = _byte(build_progress(body))
-    unit.health = 255 if body.owner == NEUTRAL else _byte(body.health / rule.health)
-    unit.shields = _byte(body.shields / rule.shields) if rule.shields else 0
+    unit.health = 255 if body.owner == NEUTRAL else _byte(body.health / body.health_max)
+    unit.shields = _byte(body.shields / body.shields_max) if body.shields_max else 0
     unit.target = 0 if body.victim == NOBODY else game.bodies[body.victim].tag & SERIAL_MASK
 
 

@@ -7,15 +7,15 @@ from alphastar.sim.roster import SUPPORTED
 
 def test_each_item_is_kept_replaced_or_dropped():
     true = Statistic(
-        order=("Gateway", "Sentry", "Observer", "Oracle", "Stalker", "NoSuchUnit"),
-        units=("Probe", "Pylon", "WarpGate", "Carrier", "Observer"),
-        upgrades=("WarpGateResearch", "ProtossShieldsLevel1", "SprayProtoss"),
+        order=("Gateway", "AssimilatorRich", "MothershipCore", "Oracle", "NoSuchUnit"),
+        units=("Probe", "Pylon", "WarpGate", "Carrier"),
+        upgrades=("NeosteelFrame", "ProtossShieldsLevel1", "SprayProtoss"),
     )
     projection = project(true, SUPPORTED)
     assert projection.statistic == Statistic(
-        ("Gateway", "Stalker", "VoidRay", "Stalker"), ("Gateway", "VoidRay"), ("ProtossShieldsLevel1",)
+        ("Gateway", "Assimilator", "Oracle"), ("Carrier", "Gateway"), ("ProtossShieldsLevel1",)
     )
-    assert (projection.kept, projection.replaced, projection.dropped) == (2, 2, 2)
+    assert (projection.kept, projection.replaced, projection.dropped) == (2, 1, 2)
 
 
 def test_projecting_twice_changes_nothing():
@@ -29,7 +29,3 @@ def test_the_real_game_keeps_every_human_build_order_whole():
     for race in ("Protoss", "Terran", "Zerg"):
         for true in human_statistics(race):
             assert project(true, ALL_FUNCTIONS).statistic.order == true.order
-
-
-def test_another_races_order_projects_to_nothing():
-    assert project(human_statistics("Zerg")[0], SUPPORTED).statistic == Statistic()

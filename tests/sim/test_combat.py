@@ -2,8 +2,6 @@ import numpy as np
 import pytest
 
 from alphastar.game.action import Result
-from alphastar.game.vocabulary import UPGRADES
-from alphastar.sim.queues import grant_upgrade
 from tests.helpers import MINUTE, Scene, gap, life, position
 
 EAST, NORTH = np.eye(2)
@@ -31,11 +29,6 @@ def volleys(scene, victim):
     return np.array(seen)
 
 
-def grant(scene, side, *names):
-    for name in names:
-        grant_upgrade(scene.state["sides"][side], UPGRADES[name])
-
-
 @pytest.mark.parametrize(
     ("attacker", "victim", "count"),
     [
@@ -54,8 +47,8 @@ def test_volleys_to_kill(scene, attacker, victim, count):
 
 
 def test_armour_guards_health_and_the_shield_upgrade_guards_shields(scene):
-    grant(scene, 0, "ProtossGroundWeaponsLevel1")
-    grant(scene, 1, "ProtossGroundArmorsLevel1", "ProtossGroundArmorsLevel2", "ProtossShieldsLevel1")
+    scene.grant("ProtossGroundWeaponsLevel1")
+    scene.grant("ProtossGroundArmorsLevel1", "ProtossGroundArmorsLevel2", "ProtossShieldsLevel1", side=1)
     damage = volleys(scene, duel(scene, "Immortal", "Stalker")[1])[:, 1]
     # 55 a shot: less 1 on shields, less 1 and 3 as they break, then less 3.
     assert damage[:3].tolist() == [54, 51, 52]
@@ -63,14 +56,14 @@ def test_armour_guards_health_and_the_shield_upgrade_guards_shields(scene):
 
 @pytest.mark.parametrize(("upgrades", "period"), [((), 36), (("AdeptPiercingAttack",), 36 / 1.45)])
 def test_the_rate_of_fire_is_not_rounded_to_ticks(scene, upgrades, period):
-    grant(scene, 0, *upgrades)
+    scene.grant(*upgrades)
     loops = volleys(scene, duel(scene, "Adept", "Pylon", distance=3)[1])[:, 0]
     assert np.diff(loops).mean() == pytest.approx(period, abs=0.15)
 
 
 @pytest.mark.parametrize(("upgrades", "reach"), [((), 7), (("ExtendedThermalLance",), 9)])
 def test_an_attacker_stops_at_its_range_from_edge_to_edge(scene, upgrades, reach):
-    grant(scene, 0, *upgrades)
+    scene.grant(*upgrades)
     colossus, pylon = duel(scene, "Colossus", "Pylon", distance=11)
     scene.run(100)
     apart = gap(scene.unit(colossus), position(scene.unit(pylon)))

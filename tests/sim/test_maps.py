@@ -10,7 +10,7 @@ from alphastar.game.bases import find_bases
 from alphastar.game.engine import GameSetup
 from alphastar.game.vocabulary import UNITS
 from alphastar.sim.engine import Sim
-from alphastar.sim.maps import generate_map
+from alphastar.sim.maps import find_layout
 from tests.helpers import Scene
 
 SIZES = ["small", "medium", "large", "65x71", "64x256", "256x256"]
@@ -26,7 +26,7 @@ def same_points(points, others):
 
 @pytest.mark.parametrize(("name", "seed"), MAPS)
 def test_a_map_is_the_same_after_a_half_turn(name, seed):
-    layout = generate_map(name, seed)
+    layout = find_layout(name, seed)
     for plane in (layout.elevation, layout.pathable, layout.buildable):
         assert (plane == plane[::-1, ::-1]).all()
     for points in (layout.starts, layout.bases, layout.resource_positions):
@@ -49,21 +49,21 @@ def test_every_base_can_be_reached_and_built_on(name, seed):
 
 @pytest.mark.parametrize(("name", "seed"), MAPS)
 def test_bases_are_where_they_would_be_found_on_a_real_map(name, seed):
-    layout = generate_map(name, seed)
+    layout = find_layout(name, seed)
     is_geyser = layout.resource_types == UNITS["VespeneGeyser"]
     assert same_points(find_bases(layout.resource_positions, is_geyser, layout.buildable), layout.bases)
 
 
 def test_seeds_give_different_maps():
-    assert len({generate_map("small", seed).pathable.tobytes() for seed in range(8)}) == 8
+    assert len({find_layout("small", seed).pathable.tobytes() for seed in range(8)}) == 8
 
 
 @pytest.mark.parametrize("name", ["Acropolis", "63x64", "64x257", ""])
 def test_an_unknown_map_is_refused_with_the_choices(name):
     with pytest.raises(UsageError, match="small, medium, large"):
-        generate_map(name, 0)
+        find_layout(name, 0)
 
 
-def test_a_race_that_is_not_simulated_is_refused():
-    with pytest.raises(UsageError, match="Zerg"):
-        Sim(1).start(0, GameSetup(0, "small", 100, ("Protoss", "Zerg")))
+def test_an_unknown_race_is_refused():
+    with pytest.raises(UsageError, match="Did you mean 'Zerg'"):
+        Sim(1).start(0, GameSetup(0, "small", 100, ("Protoss", "Zreg")))
