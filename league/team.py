@@ -44,7 +44,9 @@ def pick_team(
         weights=dict.fromkeys(mixture.weights, 0.0)
         | {players[place]: weight for place, weight in zip(team, weights.tolist(), strict=True)},
         exploitability=max(0.0, float(values.max())),
-        nash_average={players[place]: value for place, value in zip(opponents.tolist(), values.tolist(), strict=True)},
+        nash_average={
+            players[place]: value for place, value in zip(opponents.tolist(), values.tolist(), strict=True)
+        },
     )
 
 

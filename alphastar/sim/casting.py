@@ -1,7 +1,5 @@
 """Using abilities, on an order or unasked."""
 
-import numpy as np
-
 from alphastar.game.abilities import ABILITIES, ability_index, check_ability
 from alphastar.game.action import Result
 from alphastar.game.geometry import between, distance
@@ -111,7 +109,7 @@ def go_and_cast(game: Record, body: Record) -> None:
     if is_in_range and order.progress < ability.windup:
         return
     result = check_caster(game, body, index) if is_in_range else Result.ERROR
-    has_site = not ability.places or can_place(game, body.owner, ability.places, order, np.True_)
+    has_site = not ability.places or can_place(game, body.owner, ability.places, order, True)
     if result == Result.SUCCESS and has_site:
         use_ability(game, body, index, tag, order.x, order.y)
     order.progress = 0

@@ -28,7 +28,7 @@ _ELEVATION_PER_LEVEL = 16
 _GOLDEN_ANGLE = 2.4
 
 _PLACEMENT = np.dtype([("type", "i2"), ("owner", "i2"), ("x", "f4"), ("y", "f4"), ("patch", "i4")])
-Placement: TypeAlias = tuple[int, int, float, float, int]
+Placement: TypeAlias = tuple[float, ...]
 """A unit's type, owner and point, and the slot of the patch that it mines or NOBODY."""
 
 
@@ -93,7 +93,7 @@ def _stage(game: Record, scenario: Scenario, seed: int) -> tuple[Layout, list[Pl
     fight, players, rng = game["fight"], game["sides"]["player"], np.random.default_rng(seed)
     fight["is_on"], fight["choice_loops"] = True, round(scenario.choice_seconds * LOOPS_PER_SECOND)
     fight["recruits"][[UNITS[name] for name in scenario.recruits]] = list(scenario.recruits.values())
-    placed = []
+    placed: list[Placement] = []
     for owner, force in enumerate(scenario.forces):
         players["minerals"][owner], players["vespene"][owner] = force.minerals, force.vespene
         players["upgrades"][owner, [UPGRADES[name] for name in force.upgrades]] = True

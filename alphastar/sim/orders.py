@@ -131,7 +131,7 @@ def order_cast(game: Record, body: Record, order: Record, index: int, queued: bo
         return Result.CANT_TARGET_THAT_UNIT
     if ability.places:
         order.x, order.y = on_grid(ability.places, order.x, order.y)
-        if not can_place(game, body.owner, ability.places, order, np.False_):
+        if not can_place(game, body.owner, ability.places, order, False):
             return Result.CANT_BUILD_LOCATION_INVALID
     is_near = not ability.range or distance(body.x, body.y, order.x, order.y) <= reach_for(
         game, body, ability, tag

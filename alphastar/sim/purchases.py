@@ -1,7 +1,5 @@
 """Commands that cost money: buildings, add-ons, units, morphs and research."""
 
-import numpy as np
-
 from alphastar.game.action import Result
 from alphastar.game.census import TECH_LAB
 from alphastar.game.geometry import distance, on_grid
@@ -42,12 +40,12 @@ def _order_add_on(game: Record, body: Record, order: Record) -> Result:
     x, y = on_grid(host_type, order.x or body.x, order.y or body.y)
     moves = is_flying or distance(body.x, body.y, x, y) > 0
     order.x, order.y = x, y
-    if moves and not can_place(game, body.owner, host_type, order, np.False_):
+    if moves and not can_place(game, body.owner, host_type, order, False):
         return Result.CANT_BUILD_LOCATION_INVALID
     order.x, order.y = x + ADD_ON_OFFSET[0], y + ADD_ON_OFFSET[1]
-    if not can_place(game, body.owner, order.product, order, np.False_):
+    if not can_place(game, body.owner, order.product, order, False):
         return Result.CANT_BUILD_LOCATION_INVALID
-    enqueue(game, body, order, np.False_)
+    enqueue(game, body, order, False)
     if moves:
         landing = interrupt(body, _LAND)
         landing.x, landing.y = x, y
@@ -73,12 +71,12 @@ def _place_order(game: Record, body: Record, order: Record, queued: bool) -> Res
         return Result.SUCCESS if warp_in(game, body, order) else Result.CANT_BUILD_LOCATION_INVALID
     if verb == Verb.BUILD:
         order.x, order.y = on_grid(order.product, order.x, order.y)
-        if not can_place(game, body.owner, order.product, order, np.False_):
+        if not can_place(game, body.owner, order.product, order, False):
             return Result.CANT_BUILD_LOCATION_INVALID
         return enqueue(game, body, order, queued)
     if not body.traits & STRUCTURE:
         _spin_cocoon(game, body, order.product)
-    result = enqueue(game, body, order, np.True_)
+    result = enqueue(game, body, order, True)
     start_orders(game, body)
     return result
 

@@ -1,7 +1,5 @@
 """The general effects that every spell is made of."""
 
-import numpy as np
-
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, float64, kernel
 from alphastar.game.rules import PRODUCTS, UNIT_RULES, Kind
@@ -49,14 +47,14 @@ def _apply(game: Record, pulse: Record, step: Record, body: Record) -> None:
     effect, amount = step.effect, float64(step.amount)
     if effect == Effect.DAMAGE:
         body.shields = max(body.shields - step.shield_bonus, 0)
-        wound(game, body, (amount + step.bonus * (body.traits & step.against > 0)) * pulse.power, np.False_)
+        wound(game, body, (amount + step.bonus * (body.traits & step.against > 0)) * pulse.power, False)
     elif effect == Effect.HEAL:
         body.health = min(body.health + amount, body.health_max)
     elif effect == Effect.RESTORE:
         body.shields = min(body.shields + amount, body.shields_max)
     elif effect == Effect.ENERGY:
         before, body.energy = body.energy, min(max(body.energy + amount, 0), rule_of(body).energy)
-        wound(game, body, float64(before - body.energy) * step.bonus, np.False_)
+        wound(game, body, float64(before - body.energy) * step.bonus, False)
     elif effect == Effect.REPAIR:
         _repair(game.sides[pulse.owner], body, amount)
     elif effect == Effect.STATUS:

@@ -1,7 +1,5 @@
 """What time does to a unit: regeneration, statuses running out, broods, and death."""
 
-import numpy as np
-
 from alphastar.game.jit import Record, float64, inlined, kernel
 from alphastar.game.rules import LOOPS_PER_DATA_SECOND, PRODUCTS
 from alphastar.sim import stats
@@ -33,7 +31,7 @@ def _breed(game: Record, body: Record) -> None:
 @kernel
 def _keep_up(game: Record, body: Record, is_resting: bool) -> None:
     if body.stats[stats.BURN] and not body.indoors:
-        wound(game, body, float64(body.stats[stats.BURN]) * _TICK_SECONDS, np.False_)
+        wound(game, body, float64(body.stats[stats.BURN]) * _TICK_SECONDS, False)
     if body.finished and body.health > 0:
         rate = body.stats[stats.HEALTH_RATE] + body.stats[stats.REST_RATE] * is_resting
         body.health = min(body.health + rate * _TICK_SECONDS, body.health_max)

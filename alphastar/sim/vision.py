@@ -1,7 +1,5 @@
 """The fog: what each side sees now, what it detects, and which buildings it remembers."""
 
-import numpy as np
-
 from alphastar.game import bitmap
 from alphastar.game.geometry import between, footprint
 from alphastar.game.jit import Record, int64, kernel
@@ -97,11 +95,11 @@ def _look_at(game: Record, owner: int, slot: int) -> None:
     rule = rule_of(body)
     in_sight = body.alive and (_is_in_sight(side, body) or body.traits & WATCHED > 0)
     is_veiled = body.traits & (CLOAKED | BURROWED) > 0 and not body.traits & REVEALED
-    is_seen = in_sight and (not is_veiled or _is_watched(game, side, body, np.False_))
+    is_seen = in_sight and (not is_veiled or _is_watched(game, side, body, False))
     body.seen_by = body.seen_by & ~bit | bit * is_seen
     body.glimpsed_by &= ~((SHIMMER | BLIP) << owner)
     if body.alive and not (is_seen or body.traits & BURROWED or rule.footprint_width):
-        body.glimpsed_by |= (SHIMMER if in_sight else BLIP * _is_watched(game, side, body, np.True_)) << owner
+        body.glimpsed_by |= (SHIMMER if in_sight else BLIP * _is_watched(game, side, body, True)) << owner
     # As in the real game, a side with no town hall has its buildings revealed.
     is_revealed = body.alive and body.owner != NEUTRAL and game.sides[body.owner].town_halls == 0
     is_landmark = rule.footprint_width > 0 if not is_revealed else rule.is_structure

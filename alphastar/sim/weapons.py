@@ -1,7 +1,5 @@
 """Firing: damage, splash and bounces."""
 
-import numpy as np
-
 from alphastar.game.geometry import between, distance
 from alphastar.game.jit import Record, kernel
 from alphastar.sim import stats
@@ -28,7 +26,7 @@ def _hit(game: Record, body: Record, weapon: Record, target: Record, share: floa
         damage * share - target.stats[stats.RANGED_ARMOR] * (weapon.range > _LEAST_RANGED), LEAST_DAMAGE
     )
     for _ in range(weapon.attacks):
-        wound(game, target, damage, np.True_)
+        wound(game, target, damage, True)
 
 
 @kernel

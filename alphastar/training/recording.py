@@ -14,7 +14,7 @@ from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import EFFECTS, FUNCTIONS, UNITS, UPGRADES
-from alphastar.sim.bodies import SERIAL_MASK
+from alphastar.sim.tags import SERIAL_MASK
 from replays.format import DECISION, THOUGHT, WEIGHED_FUNCTIONS, Glossary, Replay, Terrain, UnitType
 from replays.summary import BuildStep, PlayerSummary, ReplaySummary, Result
 from replays.track import TAG

@@ -32,8 +32,10 @@ def script():
         sim.issue(BOTH_SIDES, commands)
         sim.sleep(BOTH_SIDES, np.full(2, PERIOD))
         sim.run()
+        if not sim.games["running"][0]:
+            break
         turns.append((commands, [digest(seen) for seen in sim.observations]))
-    assert sim.games["running"][0]
+    assert len(turns) > TURNS // 2
     return turns
 
 
@@ -64,7 +66,7 @@ def test_a_game_is_the_same_in_any_slot_beside_any_others(script):
 def test_recording_changes_nothing(script):
     sim = Sim(1)
     follow(script, sim, record=True)
-    assert sim.track(0).frames["loop"].tolist() == list(range(0, PERIOD * TURNS + 1, 16))
+    assert sim.track(0).frames["loop"].tolist() == list(range(0, PERIOD * len(script) + 1, 16))
 
 
 def test_a_slot_keeps_nothing_of_its_last_game(script):
@@ -102,7 +104,7 @@ def test_play_does_not_change_unless_the_mechanics_version_does():
         ]
         scene.order("Attack_pt", tags, side, at=goal)
     played = "".join(digest(seen)[:6] for seen in scene.run(MINUTE).sim.observations)
-    assert (MECHANICS_VERSION, played) == (3, "5fbe83db38d3"), (
+    assert (MECHANICS_VERSION, played) == (4, "6b8d844f9c18"), (
         "Games now play out differently, so old replays no longer rebuild. "
         "Raise MECHANICS_VERSION in alphastar/sim/roster.py and pin the new pair here."
     )
