@@ -80,10 +80,16 @@ def read_header(path: str | Path, kind: str, version: int) -> dict[str, Any]:
     """Unpacks the first member alone, and so never reaches the checksum."""
     path = Path(path)
     with _parsing(path, kind), zstandard.ZstdDecompressor().stream_reader(_read_frame(path, kind)) as npz:
-        size, *name_and_extra = _ZIP_MEMBER_START.unpack(npz.read(_ZIP_MEMBER_START.size))
+
+        def read(size: int) -> bytes:
+            if len(content := npz.read(size)) < size:
+                raise zstandard.ZstdError("it ends within its header")
+            return content
+
+        size, *name_and_extra = _ZIP_MEMBER_START.unpack(read(_ZIP_MEMBER_START.size))
         check_size(path, size, MAX_BYTES)
-        npz.read(sum(name_and_extra))
-        envelope = _Envelope(**json.loads(npz.read(size)))
+        read(sum(name_and_extra))
+        envelope = _Envelope(**json.loads(read(size)))
     return _header_in(envelope, path, kind, version)
 
 

@@ -39,12 +39,19 @@ def read_file(path: Path, limit_bytes: int) -> bytes:
         return file.read(size_bytes)
 
 
-def write_atomically(path: Path, content: bytes) -> None:
-    """Write a file and its folder, so that a reader sees all of the old content or all of the new."""
+@contextmanager
+def atomic_path(path: Path) -> Iterator[Path]:
+    """A file to write in place of `path`, so that a reader sees all of the old content or all of the new."""
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
-        partial.write_bytes(content)
+        yield partial
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """Write a file and its folder."""
+    with atomic_path(path) as partial:
+        partial.write_bytes(content)

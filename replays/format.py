@@ -48,6 +48,7 @@ THOUGHT = np.dtype(
 )
 
 _Tiles = Annotated[float, pydantic.Field(ge=0, le=MAX_MAP_SIDE)]
+_Points = Annotated[int, pydantic.Field(ge=0, le=1_000_000)]
 
 
 @dataclass(frozen=True)
@@ -65,9 +66,9 @@ class UnitType:
     footprint: _Tiles = 0
     sight: _Tiles = 0
     reach: _Tiles = 0
-    value: int = 0
-    health: int = 0
-    shields: int = 0
+    value: _Points = 0
+    health: _Points = 0
+    shields: _Points = 0
     is_structure: bool = False
     is_flying: bool = False
 

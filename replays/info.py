@@ -10,16 +10,19 @@ from replays.format import read_replay
 from replays.summary import ReplaySummary
 
 
-def summarise(path: str | Path) -> ReplaySummary:
-    """Summarise our replay or a real one. The content decides which it is, whatever the suffix."""
+def is_ours(path: str | Path) -> bool:
+    """Whether a replay is ours or a real one. The content decides, whatever the suffix."""
     with open_file(Path(path)) as file:
         magic = file.read(len(archive.MAGIC))
-    if magic == archive.MAGIC:
-        return read_replay(path).summary
-    if magic == sc2replay.MAGIC:
-        return sc2replay.read_sc2replay(path)
-    cause = "neither an alphastar replay nor a StarCraft II replay" if magic else "empty"
-    raise ReplayError(f"{path} is {cause}.")
+    if magic not in (archive.MAGIC, sc2replay.MAGIC):
+        cause = "neither an alphastar replay nor a StarCraft II replay" if magic else "empty"
+        raise ReplayError(f"{path} is {cause}.")
+    return magic == archive.MAGIC
+
+
+def summarise(path: str | Path) -> ReplaySummary:
+    """Summarise our replay or a real one."""
+    return read_replay(path).summary if is_ours(path) else sc2replay.read_sc2replay(path)
 
 
 def find_replays(folder: str | Path, suffix: str) -> list[Path]:

@@ -6,6 +6,8 @@ builds. So no table of protocols is needed, and a replay of a new build reads li
 
 import io
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -31,7 +33,13 @@ _LOCALISED_RACES = {**LOCALIZED_RACES, "Протоссы": "Protoss", "Терр�
 
 def read_sc2replay(path: str | Path) -> ReplaySummary:
     """What the file says about its game. Whatever it does not hold is named in `lacks`."""
-    path = Path(path)
+    with open_sc2replay(Path(path)) as (archive, header):
+        return _summarise(archive, header)
+
+
+@contextmanager
+def open_sc2replay(path: Path) -> Iterator[tuple[mpyq.MPQArchive, dict[int, Any]]]:
+    """The archive and its header. Whatever goes wrong in reading them becomes a ReplayError."""
     content = read_file(path, MAX_BYTES)
     if not content.startswith(MAGIC):
         raise ReplayError(f"{path} is not a StarCraft II replay: it does not start as one.")
@@ -41,7 +49,7 @@ def read_sc2replay(path: str | Path) -> ReplaySummary:
         if not header[0].startswith(_SIGNATURE):
             raise ReplayError(f"{path} is not a StarCraft II replay: it is from another Blizzard game.")
         check_size(path, max(block.size for block in archive.block_table), MAX_BYTES)
-        return _summarise(archive, header)
+        yield archive, header
     except ReplayError:
         raise
     # mpyq and sc2reader have no error type: bad bytes surface as whatever their parsing trips over.

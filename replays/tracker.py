@@ -18,21 +18,24 @@ _STATS_PERIOD_LOOPS = 160
 _WORKERS = frozenset({"Probe", "SCV", "Drone"})
 # The game keeps its interface markers and the carriers of some spell effects as units, and it lists a
 # disguised Changeling (ChangelingZealot) as a new unit of the player whom it fools.
-_NOT_OWN_UNIT = re.compile("^Beacon|Dummy$|^Changeling.")
+NOT_OWN_UNIT = re.compile("^Beacon|Dummy$|^Changeling.")
 # Decorations are upgrades too. Most are granted on loop 0, but a spray is reported whenever it is used.
 _NOT_RESEARCH = re.compile("^(Spray|Reward|GameHeart)|Skin")
 
 # An event's fields, by their number in Blizzard's protocol. sc2reader's event classes would name most of
 # them, but they drop the creating ability, which is the only mark of a hallucination.
-_Fields = dict[int, Any]
+Fields = dict[int, Any]
 
 
-class _Event(IntEnum):
+class Event(IntEnum):
     PLAYER_STATS = 0
     UNIT_BORN = 1
+    UNIT_DIED = 2
     UNIT_TYPE_CHANGE = 4
     UPGRADE = 5
     UNIT_INIT = 6
+    UNIT_DONE = 7
+    UNIT_POSITIONS = 8
 
 
 @dataclass
@@ -41,7 +44,7 @@ class _Player:
     build_order: list[BuildStep] = field(default_factory=list)
     units: set[str] = field(default_factory=set)
     upgrades: set[str] = field(default_factory=set)
-    stats_by_loop: dict[int, _Fields] = field(default_factory=dict)
+    stats_by_loop: dict[int, Fields] = field(default_factory=dict)
 
     def economy(self) -> Iterator[EconomySample]:
         for minute in ECONOMY_MINUTES:
@@ -61,17 +64,17 @@ class Tracker:
         self._players = {1: _Player(), 2: _Player()}
         self._maker_and_type: dict[tuple[int, int], tuple[_Player, str]] = {}
         self._names_creators = False
-        for loop, event, fields in _decode(events):
+        for loop, event, fields in decode_events(events):
             match event:
-                case _Event.UNIT_BORN | _Event.UNIT_INIT:
+                case Event.UNIT_BORN | Event.UNIT_INIT:
                     self._add_unit(loop, event, fields)
-                case _Event.UNIT_TYPE_CHANGE:
+                case Event.UNIT_TYPE_CHANGE:
                     self._change_type(loop, fields)
-                case _Event.UPGRADE if fields[0] in self._players:
+                case Event.UPGRADE if fields[0] in self._players:
                     name = fields[1].decode()
                     if loop > 0 and not _NOT_RESEARCH.search(name):
                         self._players[fields[0]].upgrades.add(name)
-                case _Event.PLAYER_STATS if fields[0] in self._players:
+                case Event.PLAYER_STATS if fields[0] in self._players:
                     self._players[fields[0]].stats_by_loop[loop] = fields[1]
 
     @property
@@ -86,17 +89,16 @@ class Tracker:
             summary,
             starting_workers=player.starting_workers,
             build_order=tuple(player.build_order[:BUILD_ORDER_LENGTH]),
-            units=tuple(sorted(name for name in player.units if not _NOT_OWN_UNIT.search(name))),
+            units=tuple(sorted(name for name in player.units if not NOT_OWN_UNIT.search(name))),
             upgrades=tuple(sorted(player.upgrades)),
             economy=tuple(player.economy()),
         )
 
-    def _add_unit(self, loop: int, event: int, fields: _Fields) -> None:
+    def _add_unit(self, loop: int, event: int, fields: Fields) -> None:
         tag, name = (fields[0], fields[1]), fields[2].decode()
         player = self._players.get(fields[3])
         self._names_creators |= 9 in fields
-        creating_ability = fields.get(9) or b""
-        if player is None or creating_ability.startswith(b"Hallucination"):
+        if player is None or is_hallucination(fields):
             return
         self._maker_and_type[tag] = player, name
         player.units.add(name)
@@ -104,10 +106,10 @@ class Tracker:
             player.starting_workers += name in _WORKERS
         elif name in COUNTED_TYPES:
             player.build_order.append(
-                BuildStep(loop, name, "started" if event == _Event.UNIT_INIT else "finished")
+                BuildStep(loop, name, "started" if event == Event.UNIT_INIT else "finished")
             )
 
-    def _change_type(self, loop: int, fields: _Fields) -> None:
+    def _change_type(self, loop: int, fields: Fields) -> None:
         tag, name = (fields[0], fields[1]), fields[2].decode()
         if tag not in self._maker_and_type:
             return
@@ -118,7 +120,11 @@ class Tracker:
             player.build_order.append(BuildStep(loop, name, "finished"))
 
 
-def _decode(events: bytes) -> Iterator[tuple[int, int, _Fields]]:
+def is_hallucination(birth: Fields) -> bool:
+    return (birth.get(9) or b"").startswith(b"Hallucination")
+
+
+def decode_events(events: bytes) -> Iterator[tuple[int, int, Fields]]:
     """Each event is three self-describing values: the loops since the last, its kind and its fields."""
     decoder = BitPackedDecoder(events)
     loop = 0

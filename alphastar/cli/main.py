@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from alphastar.cli import bench, doctor, league_commands, live, match, replay_commands, serve, train
+from alphastar.cli import bench, doctor, league_commands, live, match, replay_commands, serve, train, watch
 from alphastar.errors import UsageError
 from alphastar.runtime import keep_freed_memory
 from league.errors import LeagueError
@@ -21,6 +21,7 @@ for command in (
     train.imitate,
     match.match,
     match.players,
+    watch.watch,
     live.play,
     live.export,
     serve.serve,

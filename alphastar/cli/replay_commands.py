@@ -1,9 +1,11 @@
-"""`replays info` and `replays decode`."""
+"""`replays info`, `replays decode` and `replays convert`."""
 
 import sys
+from collections.abc import Callable
+from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 import typer
 
@@ -12,8 +14,12 @@ from alphastar.errors import UsageError
 from replays.errors import ReplayError
 
 if TYPE_CHECKING:
+    from alphastar.sc2.install import Install
+    from alphastar.sc2.process import GameProcess
     from alphastar.training.decoding import DecodingReport
     from replays.summary import ReplaySummary
+
+Value = TypeVar("Value")
 
 app = typer.Typer(help="Read replays, ours or the real game's.", no_args_is_help=True)
 
@@ -128,3 +134,48 @@ def decode(
             f"No replay in {folder} could be decoded. With no engine, `alphastar train --replays` can still "
             "take the build orders of .SC2Replay files."
         )
+
+
+def on_its_build(path: Path, job: Callable[["Install", bytes, "GameProcess"], Value]) -> tuple[Value, str]:
+    """Run a job on the build that can play a replay. Gives its result, and that build's rules."""
+    from alphastar.sc2.install import Install
+    from alphastar.sc2.process import EngineFault
+    from alphastar.sc2.replay_engines import ReplayEngines
+    from alphastar.training.human_replays import _version, _why_unplayable
+    from replays.info import summarise
+
+    summary, install = summarise(path), Install.find()
+    obstacle = _why_unplayable(summary, install) if len(summary.players) == 2 else "It is not a 1v1."
+    if obstacle:
+        raise UsageError(f"{path} cannot be played here. {obstacle}")
+    version = _version(summary)
+    try:
+        with closing(ReplayEngines(install)) as engines:
+            result = engines.run(version, lambda process: job(install, path.read_bytes(), process))
+    except EngineFault as fault:
+        raise UsageError(f"The game cannot play {path} ({fault}). Try `alphastar doctor`.") from fault
+    return result, f"{version.build}-{version.data_version}" if version.build else install.rules_hash
+
+
+@app.command()
+def convert(
+    file: Annotated[Path, typer.Argument(help="A .SC2Replay of a 1v1.")],
+    out: Annotated[
+        Path | None, typer.Option(help="The file to write. By default, a new one beside it.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Play a .SC2Replay on its build of the game, and save it in our format, which can be watched in full."""
+    from alphastar.sc2 import replay_conversion
+    from alphastar.training.progress import Reporter
+    from alphastar.training.recording import converted_replay
+    from replays.format import SUFFIX, write_replay
+    from replays.info import summarise
+
+    summary, destination = summarise(file), out or file.with_suffix(SUFFIX)
+    if destination.exists() and (out is None or destination.samefile(file)):
+        raise UsageError(f"{destination} exists already. Name another file with --out.")
+    Reporter().say(f"Playing {file} twice from each side.")
+    conversion, rules_hash = on_its_build(file, replay_conversion.convert)
+    write_replay(destination, converted_replay(summary, rules_hash, conversion))
+    emit(as_json, {"file": str(destination)}, f"Wrote {destination}")

@@ -176,7 +176,10 @@ class Tracker:
         rows["health"] = np.where(units["health_max"] > 0, _byte(units["health"], units["health_max"]), 255)
         rows["shields"] = _byte(units["shields"], units["shields_max"])
         rows["energy"], rows["flags"] = np.clip(units["energy"], 0, 255), _flags(units)
-        rows["progress"] = _byte(units["build_progress"], 1.0)
+        # Of a cloaked unit, the game tells little but its type and place.
+        rows["progress"] = np.where(
+            units["display"] == Display.HIDDEN, 255, _byte(units["build_progress"], 1.0)
+        )
         victims = np.where(units["cooldown"] > 0, units["order_target"], 0)
         rows["target"] = [self._ids.get(tag, 0) if tag else 0 for tag in victims.tolist()]
         return rows

@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, dataclass, field, replace
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 import numpy as np
 from jaxtyping import Int
@@ -18,6 +19,9 @@ from alphastar.sim.tags import SERIAL_MASK
 from replays.format import DECISION, THOUGHT, WEIGHED_FUNCTIONS, Glossary, Replay, Terrain, UnitType
 from replays.summary import BuildStep, PlayerSummary, ReplaySummary, Result
 from replays.track import TAG
+
+if TYPE_CHECKING:
+    from alphastar.sc2.replay_conversion import Conversion
 
 _ABILITIES = np.array([int(row["ability"]) for row in FUNCTIONS.rows])
 _FUNCTION_OF = {
@@ -151,6 +155,29 @@ def assemble_replay(
         decisions=decisions,
         decision_tags=tags,
         thoughts=None if np.isnan(thoughts["win_probability"]).all() else thoughts,
+    )
+
+
+def converted_replay(summary: ReplaySummary, rules_hash: str, conversion: "Conversion") -> Replay:
+    """A `.SC2Replay` in our format. It can be watched, and the file that it came from can be decoded."""
+    log = DecisionLog()
+    loops, commands = map(np.concatenate, zip(*conversion.commands, strict=True))
+    sides = np.repeat([0, 1], [len(given) for given, _ in conversion.commands])
+    order = np.argsort(loops, kind="stable")
+    log_decisions(
+        {0: log}, sides[order], loops[order], commands[order], np.zeros_like(loops), Decisions(commands)
+    )
+    return Replay(
+        summary=summary,
+        engine="sc2",
+        rules_hash=rules_hash,
+        seed=0,
+        setup={},
+        glossary=GLOSSARY,
+        terrain=_terrain(conversion.map),
+        track=conversion.track,
+        decisions=np.frombuffer(log.decisions, DECISION),
+        decision_tags=np.frombuffer(log.tags, np.int64),
     )
 
 
