@@ -13,8 +13,8 @@ from alphastar.sim.issuing import issue_commands
 from alphastar.sim.roster import RULES_HASH, SUPPORTED
 from alphastar.sim.state import GAME, ORDER
 from alphastar.sim.stepping import advance_games
-from alphastar.sim.tracking import take_frame
-from replays.track import FRAME, TRACK_UNIT, Track
+from alphastar.sim.tracking import Tracker
+from replays.track import Track
 
 
 class Sim:
@@ -29,13 +29,14 @@ class Sim:
         self.observations = np.zeros(2 * games, OBSERVATION)
         self.unknown_ids: Counter[tuple[str, int]] = Counter()
         self._sides = self.games["sides"]
-        self._tracks: dict[int, tuple[bytearray, bytearray]] = {}
+        self._trackers: dict[int, Tracker] = {}
 
     def start(self, game: int, setup: GameSetup, record: bool = False) -> None:
         found_game(self.games[game], self.observations[2 * game : 2 * game + 2], setup, record)
-        self._tracks[game] = bytearray(), bytearray()
+        self._trackers.pop(game, None)
         if record:
-            self._take_frame(game)
+            self._trackers[game] = Tracker(self.games, game)
+            self._trackers[game].take_frame()
 
     def issue(self, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> Int[np.ndarray, " B"]:
         return issue_commands(self.games, sides, commands, scratch(ORDER))
@@ -54,21 +55,16 @@ class Sim:
             if len(framed) == 0:
                 return np.concatenate(due), np.concatenate(ended)
             for game in framed.tolist():
-                self._take_frame(game)
+                self._trackers[game].take_frame()
 
     def scores(self, games: Int[np.ndarray, " G"]) -> Float[np.ndarray, " G"]:
         return self.games["score"][games]
 
     def track(self, game: int) -> Track:
-        frames, units = self._tracks[game]
-        return Track(np.frombuffer(bytes(frames), FRAME), np.frombuffer(bytes(units), TRACK_UNIT))
+        return self._trackers[game].track()
 
     def native_replay(self, game: int) -> None:
         return None
 
     def close(self) -> None:
-        self._tracks.clear()
-
-    def _take_frame(self, game: int) -> None:
-        for kept, taken in zip(self._tracks[game], take_frame(self.games, game), strict=True):
-            kept += taken.tobytes()
+        self._trackers.clear()

@@ -1,6 +1,6 @@
 """Between a game in play and its replay."""
 
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, dataclass, field
 from importlib.metadata import version
 from typing import TYPE_CHECKING
 
@@ -15,10 +15,8 @@ from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, UNIT_RULES
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import EFFECTS, FUNCTIONS, UNITS, UPGRADES
-from alphastar.sim.tags import SERIAL_MASK
 from replays.format import DECISION, THOUGHT, WEIGHED_FUNCTIONS, Glossary, Replay, Terrain, UnitType
 from replays.summary import BuildStep, PlayerSummary, ReplaySummary, Result
-from replays.track import TAG
 
 if TYPE_CHECKING:
     from alphastar.sc2.replay_conversion import Conversion
@@ -133,13 +131,7 @@ def assemble_replay(
 ) -> Replay:
     observation = engine.observations[2 * game]
     players = tuple(map(_summarise_player, names, setup.races, (score, 1 - score), seats["progress"]))
-    thoughts, tags = np.frombuffer(log.thoughts, THOUGHT), np.frombuffer(log.tags, np.int64)
-    decisions, track = np.frombuffer(log.decisions, DECISION), engine.track(game)
-    if not len(track.tags):  # On `sim`, a unit's id is a part of its tag.
-        named = np.union1d(tags, decisions["target_tag"])
-        track = replace(
-            track, tags=np.rec.fromarrays([named, named & SERIAL_MASK], dtype=TAG).view(TAG, np.ndarray)
-        )
+    thoughts = np.frombuffer(log.thoughts, THOUGHT)
     return Replay(
         summary=ReplaySummary(_VERSION, setup.map, int(observation["loop"]), players),
         engine=engine.name,
@@ -151,9 +143,9 @@ def assemble_replay(
         },
         glossary=GLOSSARY,
         terrain=_terrain(observation["map"]),
-        track=track,
-        decisions=decisions,
-        decision_tags=tags,
+        track=engine.track(game),
+        decisions=np.frombuffer(log.decisions, DECISION),
+        decision_tags=np.frombuffer(log.tags, np.int64),
         thoughts=None if np.isnan(thoughts["win_probability"]).all() else thoughts,
     )
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.frame import PictureType
 from playwright.sync_api import Browser, Error, sync_playwright
 
@@ -77,7 +78,8 @@ def plan_moments(replay: Replay, shot: Shot, frames_per_second: int) -> list[tup
             f"and the game lasts {end / analysis.LOOPS_PER_SECOND:.0f} seconds."
         )
     fights = analysis.fights(analysis.deaths(replay, *by_unit(replay.track)))
-    moments, speed = [], 0.0
+    moments: list[tuple[float, float]] = []
+    speed = 0.0
     while loop < last:
         is_fighting = any(fight.first_loop - 60 <= loop <= fight.last_loop for fight in fights)
         wanted = shot.speed or (_FIGHT_SPEED if is_fighting else _LULL_SPEED)
@@ -88,8 +90,9 @@ def plan_moments(replay: Replay, shot: Shot, frames_per_second: int) -> list[tup
 
 
 def _palette(samples: Iterable[av.VideoFrame]) -> av.VideoFrame:
-    sheet = av.VideoFrame.from_ndarray(np.concatenate([one.to_ndarray(format="rgb24") for one in samples]))
-    graph = av.filter.Graph()
+    pixels = np.concatenate([one.to_ndarray(format="rgb24") for one in samples], dtype=np.uint8)
+    sheet = av.VideoFrame.from_ndarray(pixels)
+    graph = Graph()
     source = graph.add_buffer(
         width=sheet.width, height=sheet.height, format=sheet.format, time_base=Fraction(1)
     )
@@ -104,7 +107,7 @@ def _in_palette(frames: Iterable[av.VideoFrame], palette: av.VideoFrame) -> Iter
     graph = None
     for index, frame in enumerate(frames):
         if graph is None:
-            graph = av.filter.Graph()
+            graph = Graph()
             pictures, colours = (
                 graph.add_buffer(width=one.width, height=one.height, format=one.format, time_base=Fraction(1))
                 for one in (frame, palette)

@@ -27,6 +27,8 @@ function glide(column, before, row, next, after, share) {
 }
 
 export class Game {
+  #flagsOfType;
+
   constructor(data) {
     Object.assign(this, data);
     for (const column of Object.values(this.units)) {
@@ -35,6 +37,7 @@ export class Game {
     this.lastLoop = this.frames.loop.at(-1);
     this.products = [...this.types, ...this.upgrades.map((label) => ({ label }))];
     this.typesByName = new Map(this.types.map((type) => [type.name, type]));
+    this.#flagsOfType = this.types.map((type) => (type.is_flying * this.flags.FLYING) | (type.name.includes("Burrowed") * this.flags.BURROWED));
     this.headings = this.#findHeadings();
     this.orders = this.#splitDecisions();
   }
@@ -71,7 +74,7 @@ export class Game {
         energy: units.energy[row],
         making: units.making[row] ? this.products[units.making[row]] : null,
         makingProgress: units.making_progress[row] / 255,
-        flags: units.flags[row] | (type.is_flying ? this.flags.FLYING : 0),
+        flags: units.flags[row] | this.#flagsOfType[units.type[row]],
         seenBy: units.seen_by[row],
         target: units.target[row],
       });

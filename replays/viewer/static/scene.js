@@ -112,7 +112,7 @@ export class Scene {
     const { context, game: { flags } } = this;
     const { type, owner, pixelX, pixelY, radius, progress } = unit;
     const isFaint = unit.isMemory || unit.flags & flags.CLOAKED || (progress < 1 && !isBuilding(type));
-    const isHollow = unit.flags & (flags.BURROWED | flags.HALLUCINATED) || type.name.includes("Burrowed");
+    const isHollow = unit.flags & (flags.BURROWED | flags.HALLUCINATED);
     const heading = isCreature(type) || unit.target ? unit.heading : undefined;
     context.globalAlpha = isFaint || type.name === "ForceField" ? 0.5 : 1;
     drawGlyph(context, type, owner, pixelX, pixelY, radius, { heading, progress, isHollow, isFlying: unit.flags & flags.FLYING });
