@@ -19,18 +19,19 @@ def check_sketch(path):
     check_track(track, len(names), 0, 0)
     (_, workers), income = analysis.forces(replay), analysis.income(track.frames)
     loops = np.repeat(track.frames["loop"], track.frames["unit_count"])
+    errors = []
     for side, player in enumerate(replay.summary.players):
         assert workers[0, side] == player.starting_workers
         for sample in player.economy:
             frame = np.searchsorted(track.frames["loop"], sample.loop)
             # The game's count lacks those inside a gas building, and Drones that are becoming buildings.
             assert -1 <= workers[frame, side] - sample.workers <= 6
-            assert income[frame, side] == pytest.approx(
-                sample.mineral_rate + sample.vespene_rate, rel=0.4, abs=300
-            )
+            errors.append(income[frame, side] - sample.mineral_rate - sample.vespene_rate)
         for step in player.build_order[:3]:
             is_it = (track.units["type"] == names.index(step.name)) & (track.units["owner"] == side)
             assert (is_it & (loops >= step.loop) & (loops < step.loop + 32)).any()
+    # Ours is a mean over half a minute, and the file's is of the moment.
+    assert np.median(np.abs(errors or [0])) < 200
     assert game_page(replay)
     return replay
 
