@@ -153,7 +153,7 @@ def watch(
             from replays.viewer.video import Shot
 
             shot = Shot(_loop(start or "0"), _loop(end) if end else None, speed, fog and fog - 1, height)
-            lines.append(f"Wrote {video}, {_film(video, replay, shot):.0f} seconds long, from {path}")
+            lines.append(f"Wrote {video} ({_film(video, replay, shot):.1f} s) from {path}")
         if html:
             write_atomically(html, game_page(replay))
             lines.append(f"Wrote {html} from {path}")

@@ -170,7 +170,9 @@ def _camera(
         def picture(moment: tuple[float, float]) -> av.VideoFrame:
             page.evaluate("moment => viewer.still(...moment)", [*moment, fog])
             taken = devtools.send("Page.captureScreenshot", {"optimizeForSpeed": True, "clip": clip})
-            frame = decoder.decode(av.Packet(base64.b64decode(taken["data"])))[0]
+            png = av.Packet(base64.b64decode(taken["data"]))
+            png.is_keyframe = True  # Or the decoder would add it to the picture before.
+            frame = decoder.decode(png)[0]
             # H.264 wants even sides.
             return frame.reformat(frame.width // 2 * 2, frame.height // 2 * 2, "bgra")
 

@@ -92,7 +92,8 @@ def test_a_video_shows_the_game_moving(run, tmp_path, suffix, frame_count):
         frames = np.array([frame.to_ndarray(format="rgb24") for frame in video.decode()], int)
     assert frames.shape == (frame_count, 270, 480, 3)
     for side_colour in ((0x56, 0xB4, 0xE9), (0xF5, 0xA6, 0x23)):
-        assert (np.abs(frames[0] - side_colour).max(-1) < 40).any()
+        assert (np.abs(frames - side_colour).max(-1) < 40).any((1, 2)).all()
+    assert np.abs(np.median(frames[:, 150:200, 60:90], (1, 2)) - (0x12, 0x18, 0x23)).max() < 8  # A panel.
     stage = frames[:, 30:210, 100:380]
     assert np.abs(stage[-1] - stage[0]).max() > 60
 

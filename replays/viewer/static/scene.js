@@ -181,7 +181,7 @@ export class Scene {
 
   #drawBars(unit) {
     const { context } = this;
-    if (unit.owner === NEUTRAL || unit.progress < 1) return;
+    if (unit.owner === NEUTRAL) return;
     const span = clamp(unit.radius * 1.7, 8, 56);
     const thickness = this.camera.scale < 12 ? 1.5 : 2.5;
     const bar = (top, share, fill, width) => {
@@ -191,7 +191,8 @@ export class Scene {
       context.fillRect(unit.pixelX - width / 2, top, width * share, thickness);
     };
     const hasShields = unit.type.shields > 0 && this.game.engine !== "tracker";
-    if (unit.health < 0.99 || (hasShields && unit.shields < 0.99)) {
+    const whole = unit.progress < 1 ? unit.progress - 0.05 : 0.99; // Health grows with construction.
+    if (unit.health < whole || (hasShields && unit.shields < whole)) {
       const top = unit.pixelY - unit.radius * (isBuilding(unit.type) ? 1 : 1.25) - thickness - 2;
       bar(top, unit.health, unit.health < 0.35 ? "#ff6b5e" : "#f2f5fa", span);
       if (hasShields) bar(top - thickness - 1, unit.shields, "#a99bff", span);

@@ -72,7 +72,7 @@ class Viewer {
     document.title = `${players[0].name} vs ${players[1].name}`;
     setText(byId("map-name"), map);
     setText(byId("length"), clock(lastLoop));
-    players.forEach((player, side) => setText(document.querySelector(`[data-key="${side + 1}"]`), player.name));
+    players.forEach((player, side) => setText(document.querySelector(`[data-key="${side + 1}"]`), player.name.split(/[:/]/).at(-1)));
     byId("fog").hidden = !this.hasFog;
     byId("back").hidden = !listUrl;
     if (listUrl) byId("back").href = listUrl;
