@@ -48,6 +48,9 @@ class _Handler(BaseHTTPRequestHandler):
         # Any port will do, for the sake of SSH tunnels. Another name is a web page that rebound its DNS.
         if self.headers.get("Host", "").partition(":")[0] not in (_LOOPBACK, "localhost"):
             return Response(message_page(f"Open this page as {self.server.url}"), HTTPStatus.FORBIDDEN)
+        # A page elsewhere may link here, but may not set games playing.
+        if self.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site") and self.path != "/":
+            return Response(message_page(f"Start from {self.server.url}"), HTTPStatus.FORBIDDEN)
         try:
             url = urlsplit(self.path)
             return self.server.site(url.path, dict(parse_qsl(url.query, errors="surrogateescape")))

@@ -12,6 +12,7 @@ import av
 import numpy as np
 from av.filter import Graph
 from av.video.frame import PictureType
+from av.video.reformatter import ColorRange, Colorspace
 from playwright.sync_api import Browser, Error, sync_playwright
 
 from replays.errors import ReplayError
@@ -124,6 +125,11 @@ def _in_palette(frames: Iterable[av.VideoFrame], palette: av.VideoFrame) -> Iter
         yield graph.vpull()
 
 
+def _as_hd_video(frame: av.VideoFrame) -> av.VideoFrame:
+    """In the colours and range that every player assumes."""
+    return frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
+
+
 def _encode(path: Path, kind: str, frames: Iterable[av.VideoFrame], frames_per_second: int) -> None:
     is_gif = kind == "gif"
     with av.open(path, "w", kind, options={} if is_gif else {"movflags": "faststart"}) as container:
@@ -136,7 +142,9 @@ def _encode(path: Path, kind: str, frames: Iterable[av.VideoFrame], frames_per_s
         for index, frame in enumerate(frames):
             if index == 0:
                 stream.width, stream.height = frame.width, frame.height
-                stream.pix_fmt = "pal8" if is_gif else "yuv420p"
+                stream.pix_fmt = frame.format.name
+                stream.codec_context.colorspace = frame.colorspace
+                stream.codec_context.color_range = frame.color_range
             frame.pts, frame.time_base, frame.pict_type = (
                 index,
                 Fraction(1, frames_per_second),
@@ -205,5 +213,7 @@ def write_video(
         if suffix == ".gif":
             samples = moments[:: -(-len(moments) // _PALETTE_SAMPLES)]
             frames = _in_palette(frames, _palette(map(picture, samples)))
+        else:
+            frames = map(_as_hd_video, frames)
         _encode(partial, suffix[1:], frames, kind.frames_per_second)
     return seconds

@@ -58,6 +58,7 @@ def test_only_the_folders_replays_are_served_and_only_by_a_local_name(run, serve
     for file in ("../outside.asreplay", run.parent / "outside.asreplay", "link.asreplay", "run.json"):
         assert get(url, f"/watch?file={file}")[0] == 404
     assert get(url, "/run.json")[0] == 404 and get(url, "/", Host="rebound.invalid")[0] == 403
+    assert [get(url, path, **{"Sec-Fetch-Site": "cross-site"})[0] for path in ("/", "/replays")] == [200, 403]
     status, text = get(url, "/watch?file=torn.asreplay")
     assert status == 422 and "is truncated or damaged" in text
 
