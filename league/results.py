@@ -1,6 +1,7 @@
 """The result of one game, and the decayed summary of a pair's games that matchmaking reads."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from league.errors import LeagueError
@@ -30,6 +31,15 @@ class GameResult:
 
     def __post_init__(self) -> None:
         check_score(self.score)
+
+
+def mean_counts(counts: Iterable[Mapping[str, int]]) -> dict[str, float]:
+    """For each thing counted, its mean over all the games, the commonest first."""
+    totals, games = Counter[str](), 0
+    for one in counts:
+        totals.update(one)
+        games += 1
+    return {name: total / games for name, total in totals.most_common()}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """`match` and `players`."""
 
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import combinations
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -24,19 +25,27 @@ Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every age
 SaveReplays = Annotated[Path | None, typer.Option(help="Save each game in this folder.")]
 
 
-def round_robin(
-    names: list[str],
+Ray = Annotated[
+    str | None,
+    typer.Option(metavar="ADDRESS", help="Work on this Ray cluster: its head's HOST:PORT, or auto."),
+]
+
+
+def play_pairs(
+    pairs: Iterable[tuple[str, str]],
     games: int,
     seed: int,
     map_name: str | None,
     engine: str,
     temperature: float,
     save_replays: Path | None,
+    ray: str | None,
 ) -> tuple[list["GameResult"], dict[str, str]]:
-    """Each pair's results, the earlier name first, and the engine and rules that they were played under."""
+    """Each pair's results, its first player first, and the engine and rules that they were played under."""
     from alphastar.training.players import find_player
 
-    players = [replace(find_player(name), name=name) for name in names]
+    pairs = list(pairs)
+    players = {name: replace(find_player(name), name=name) for name in dict.fromkeys(chain(*pairs))}
 
     import numpy as np
 
@@ -48,14 +57,19 @@ def round_robin(
     from alphastar.training.venue import Venue
 
     venue = Venue.named(engine, Sc2Config())
-    conditions, rng = Conditions.for_players(players, venue, map_name), np.random.default_rng(seed)
-    fixtures = [game for pair in combinations(players, 2) for game in series(*pair, games, conditions, rng)]
+    conditions, rng = (
+        Conditions.for_players(list(players.values()), venue, map_name),
+        np.random.default_rng(seed),
+    )
+    fixtures = [
+        game for one, other in pairs for game in series(players[one], players[other], games, conditions, rng)
+    ]
     if save_replays is not None:
         save_replays.mkdir(parents=True, exist_ok=True)
         fixtures = saving_replays(fixtures, save_replays)
     reporter = Reporter()
     reporter.warn_of_compiling()
-    with hire(WorkersConfig(ray=False)) as crew:
+    with hire(WorkersConfig(ray=False, address=ray or ""), reporter.say) as crew:
         batches = play(crew, fixtures, venue, reporter, "Playing", temperature)
         return [result for batch in batches for result in batch], venue.context
 
@@ -69,16 +83,21 @@ def match(
     engine: Engine = "sim",
     temperature: Temperature = 1.0,
     save_replays: SaveReplays = None,
+    ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Play a series, and give the first player's win rate. A draw counts as half."""
-    results, context = round_robin([first, second], games, seed, map_name, engine, temperature, save_replays)
+    results, context = play_pairs(
+        [(first, second)], games, seed, map_name, engine, temperature, save_replays, ray
+    )
 
     from league.payoff import Series
     from league.report import describe_series
+    from league.results import mean_counts
 
     series = Series.from_scores(result.score for result in results)
-    emit(as_json, series.to_json() | context, describe_series(first, second, series))
+    made = [mean_counts(result.counts[side] for result in results) for side in range(2)]
+    emit(as_json, series.to_json() | {"made": made} | context, describe_series(first, second, series))
 
 
 def players(

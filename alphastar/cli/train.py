@@ -1,14 +1,19 @@
 """`train` and `imitate`."""
 
+import json
 import shlex
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from alphastar.cli.league_commands import payoff_view
+from alphastar.cli.match import Ray
 from alphastar.cli.output import AsJson, emit
 
-Config = Annotated[str, typer.Argument(help="A preset (smoke, demo, laptop, sc2) or a TOML file.")]
+Config = Annotated[
+    str, typer.Argument(help="A preset (smoke, demo, laptop, sc2, gpu, cluster) or a TOML file.")
+]
 Out = Annotated[Path, typer.Option(help="The run's folder. Give it again to resume.")]
 Replays = Annotated[
     Path | None, typer.Option(help="Take the build orders from the .SC2Replay files in here.")
@@ -19,8 +24,9 @@ Overrides = Annotated[
 ]
 
 
-def _overrides(overrides: list[str] | None, engine: str | None) -> list[str]:
-    return [*(overrides or []), *([f"engine={engine}"] if engine else [])]
+def _overrides(overrides: list[str] | None, engine: str | None, ray: str | None) -> list[str]:
+    flags = {"engine": engine, "workers.address": ray}
+    return [*(overrides or []), *(f"{key}={json.dumps(value)}" for key, value in flags.items() if value)]
 
 
 def _next_steps(out: Path) -> str:
@@ -45,34 +51,44 @@ def train(
     replays: Replays = None,
     engine: Engine = None,
     overrides: Overrides = None,
+    ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Run it all: teachers' replays, imitation, the league and its Nash mixture."""
     from alphastar.training.config import load_config
 
-    settings = load_config(config, _overrides(overrides, engine))
+    settings = load_config(config, _overrides(overrides, engine, ray))
 
     from alphastar.training.pipeline import run_training
     from alphastar.training.progress import Reporter
-    from league.report import describe_series, mixture_table, payoff_table
+    from league.report import describe_series, mixture_table
 
     summary = run_training(settings, out, replays, Reporter())
-    data = {
-        "imitation_against_teachers": summary.imitation_against_teachers.to_json(),
-        "main_against_imitation": summary.main_against_imitation.to_json(),
+    races, lines = {}, []
+    for race, headline in summary.headlines.items():
+        races[race] = {
+            "imitation_against_teachers": headline.imitation_against_teachers.to_json(),
+            "main_against_imitation": headline.main_against_imitation.to_json(),
+        }
+        lines.append(describe_series(headline.imitation, "its teachers", headline.imitation_against_teachers))
+        if headline.main_against_imitation.games:
+            main = f"{race} main ({headline.final_main})"
+            lines.append(describe_series(main, headline.imitation, headline.main_against_imitation))
+    mixture = summary.standings.mixture
+    data = races[settings.game.race] | {
+        "races": races,
         "payoff": summary.payoff.to_json(),
-        "nash": summary.mixture.to_json(),
+        "nash": mixture.to_json(),
     }
     emit(
         as_json,
         data,
         "",
-        payoff_table(summary.payoff),
+        payoff_view(summary.payoff),
         "",
-        mixture_table(summary.mixture),
+        mixture_table(mixture),
         "",
-        describe_series("imitation", "its teachers", summary.imitation_against_teachers),
-        describe_series(f"main ({summary.final_main})", "imitation", summary.main_against_imitation),
+        *lines,
         "",
         _next_steps(out),
     )
@@ -84,15 +100,17 @@ def imitate(
     replays: Replays = None,
     engine: Engine = None,
     overrides: Overrides = None,
+    ray: Ray = None,
     as_json: AsJson = False,
 ) -> None:
     """Run the imitation stage alone. `train` can go on from it."""
     from alphastar.training.config import load_config
 
-    settings = load_config(config, _overrides(overrides, engine))
+    settings = load_config(config, _overrides(overrides, engine, ray))
 
     from alphastar.training.pipeline import run_imitation
     from alphastar.training.progress import Reporter
 
-    series = run_imitation(settings, out, replays, Reporter())
-    emit(as_json, {"imitation_against_teachers": series.to_json()}, f"The agent plays as {out}:imitation.")
+    records = run_imitation(settings, out, replays, Reporter())
+    races = {race: {"imitation_against_teachers": series.to_json()} for race, series in records.items()}
+    emit(as_json, races[settings.game.race] | {"races": races}, f"The agent plays as {out}:imitation.")

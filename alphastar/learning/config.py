@@ -51,3 +51,7 @@ class ReinforcementConfig(Settings):
     cumulative_weight: NonNegativeFloat = 6.0
     pseudo_reward_share: Share = 0.25
     """The share of a main agent's games in which each pseudo-reward is on."""
+    make_weight: NonNegativeFloat = 4.0
+    """Of the reward for a learner that is motivated to make a unit type, which adds up to 1 at most."""
+    max_lag_batches: PositiveInt = 64
+    """An unroll begun on weights older than so many updates is dropped."""

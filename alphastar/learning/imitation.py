@@ -14,8 +14,8 @@ from torch import Tensor
 from alphastar.game.action import HEADS, USES_HEAD
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
-from alphastar.learning.optimiser import Checkpoint, Optimiser
-from alphastar.learning.streams import WindowReader, Windows, endless_batches
+from alphastar.learning.optimiser import Checkpoint, Diverged, Optimiser
+from alphastar.learning.streams import WindowReader, Windows, endless_batches, sides_to_imitate
 from alphastar.model.agent import best_device
 from alphastar.model.core import CoreState
 from alphastar.model.draws import head_log_probs, sum_by_head
@@ -105,7 +105,7 @@ class Imitator:
         """Each head's summed loss, hits and uses."""
         game, totals = Demonstration.load(path), np.zeros((3, len(HEADS)))
         reader = WindowReader(self._agent.card, _EVALUATION_LENGTH)
-        for side in range(2):
+        for side in sides_to_imitate(game, self._agent.card.race):
             state = self._network.core.initial_state(1)
             for window in reader.read(game, side, game.goals[side]):
                 output = self._network(window.features, window.lengths, state, window.actions)
@@ -119,6 +119,8 @@ class Imitator:
 
     def evaluate(self, paths: Sequence[Path]) -> dict[str, HeadReport]:
         losses, hits, uses = np.sum(list(self._threads.map(self._score_game, paths)), 0)
+        if not np.isfinite(losses).all():
+            raise Diverged
         return {
             head: HeadReport(losses[place] / uses[place], hits[place] / uses[place])
             for place, head in enumerate(HEADS)

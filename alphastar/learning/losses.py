@@ -53,7 +53,7 @@ def _by_group(per_head: Float[Tensor, "*B heads"]) -> Float[Tensor, "*B 3"]:
 def reinforcement_loss(
     batch: Unrolls,
     draws: list[Draws],
-    teacher_draws: list[Draws],
+    teacher_draws: list[Draws] | None,
     values: Float[Tensor, "N rewards"],
     config: ReinforcementConfig,
 ) -> Loss:
@@ -92,7 +92,8 @@ def reinforcement_loss(
     targets = lambda_returns(baselines, rewards, discounts, config.td_lambda * valid)
     value_errors = mean((targets - baselines[:-1]).square())
 
-    kl = on_grid(teacher_kl(teacher_draws, draws, frames))[:-1]
+    kl = teacher_kl(teacher_draws, draws, frames) if teacher_draws else values.new_zeros(frames, len(HEADS))
+    kl = on_grid(kl)[:-1]
     in_opening = on_grid(tensor(batch.features.frames["loop"][:, None] < _OPENING_LOOPS))[:-1]
     opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:].max(1, keepdims=True)))
     head_kl, entropy = mean(kl), mean(on_grid(normalised_entropy(draws, frames))[:-1])

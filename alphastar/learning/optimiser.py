@@ -5,18 +5,24 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import safetensors.numpy
 import torch
 from torch import Tensor
 from torch.nn.utils import clip_grad_norm_
 
+from alphastar.errors import UsageError
 from alphastar.model.agent import Agent
-from alphastar.model.card import read_card
 from alphastar.model.network import Network
-from league.files import atomic_path
 
 _MAX_GRADIENT_NORM = 1.0
-_PREFIX = "adam/"
+_PREFIX, _LIFE = "adam/", "life"
+
+
+class Diverged(UsageError):
+    def __str__(self) -> str:
+        return (
+            "Training diverged: the network gave a NaN or an infinity. None of that was saved. Lower the "
+            "stage's learning rate (imitation.learning_rate or rl.learning_rate), and run the command again."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,19 +31,27 @@ class Checkpoint:
 
     agent: Agent
     moments: dict[str, np.ndarray]
+    life: int = 0
+    """How many times its learner had begun anew."""
 
     def save(self, path: Path) -> None:
-        arrays = self.agent.weights | {_PREFIX + name: array for name, array in self.moments.items()}
-        with atomic_path(path) as temporary:
-            temporary.write_bytes(safetensors.numpy.save(arrays, self.agent.card.to_metadata()))
+        extras = {_PREFIX + name: array for name, array in self.moments.items()} | {
+            _LIFE: np.array([self.life])
+        }
+        Agent(self.agent.card, self.agent.weights | extras).save(path)
 
     @classmethod
     def load(cls, path: Path) -> "Checkpoint":
-        card, arrays = read_card(path), safetensors.numpy.load_file(path)
-        moments = {
-            name.removeprefix(_PREFIX): arrays.pop(name) for name in list(arrays) if name.startswith(_PREFIX)
-        }
-        return cls(Agent(card, arrays), moments)
+        try:
+            whole = Agent.load(path)
+            life = int(whole.weights.pop(_LIFE)[0])
+        except (UsageError, KeyError) as error:
+            raise UsageError(
+                f"The checkpoint {path} is damaged. Restore it from a copy, or delete it to go on from the "
+                "latest snapshot."
+            ) from error
+        names = [name for name in whole.weights if name.startswith(_PREFIX)]
+        return cls(whole, {name.removeprefix(_PREFIX): whole.weights.pop(name) for name in names}, life)
 
 
 class Optimiser:
@@ -62,9 +76,11 @@ class Optimiser:
         norms = []
         for group, rate in zip(self._adam.param_groups, (policy_rate, critic_rate), strict=True):
             group["lr"] = rate or 0.0
-            norms.append(clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM, error_if_nonfinite=True))
+            norms.append(clip_grad_norm_(group["params"], _MAX_GRADIENT_NORM))
             for parameter in group["params"] if rate is None else ():
                 parameter.grad = None
+        if not all(norm.isfinite() for norm in norms):
+            raise Diverged
         self._adam.step()
         return float(norms[0])
 

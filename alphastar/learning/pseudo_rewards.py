@@ -1,7 +1,9 @@
 """Rewards for following z: each step pays the fall in a distance to it."""
 
+from dataclasses import dataclass
+
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from alphastar.game.jit import entry_kernel
 from alphastar.game.rules import LOOPS_PER_SECOND
@@ -21,6 +23,30 @@ def distances_to_goal(seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Float[
         distances[row, 1] = np.count_nonzero(reached.units != goal.units)
         distances[row, 2] = np.count_nonzero(reached.upgrades != goal.upgrades)
     return distances
+
+
+@dataclass(frozen=True)
+class Incentive:
+    """What a learner is paid for besides winning."""
+
+    chances: tuple[float, float, float] = (0, 0, 0)
+    """That a game has each reward on: build order, units and upgrades."""
+    unit: int = 0
+    """If given, the units reward is for making `count` of this type, and not for z's."""
+    count: int = 1
+
+    def draw(self, has_goal: bool, rng: np.random.Generator) -> Bool[np.ndarray, " rewards"]:
+        """Which rewards a game has, winning first. Against an empty z, making anything would cost."""
+        applies = has_goal, has_goal or bool(self.unit), has_goal
+        return np.append(True, (rng.random(len(self.chances)) < self.chances) & applies)
+
+    def distances(
+        self, seats: np.ndarray, tallies: np.ndarray, sides: Int[np.ndarray, " B"]
+    ) -> Float[np.ndarray, "B 3"]:
+        distances = distances_to_goal(seats, sides)
+        if self.unit:
+            distances[:, 1] = ORDER_LENGTH * np.maximum(1 - tallies["made"][sides, self.unit] / self.count, 0)
+        return distances
 
 
 def pseudo_rewards(

@@ -8,9 +8,10 @@ from pathlib import Path
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
+from alphastar.errors import UsageError
 from alphastar.game.controller import SEAT
 from alphastar.game.observation import OBSERVATION
-from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.game.vocabulary import FUNCTIONS, RACES
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
 from alphastar.model.card import AgentCard
@@ -43,6 +44,12 @@ class Windows:
             join_records([part.actions for part in parts]),
             *plain,
         )
+
+
+def sides_to_imitate(game: Demonstration, race: str) -> list[int]:
+    """Those whose decisions the game holds, but for any that is known to be of another race."""
+    is_own = np.isin(game.steps["player"]["race"], (0, RACES.index(race)))
+    return np.unique(game.steps["side"][is_own]).tolist()
 
 
 class WindowReader:
@@ -100,17 +107,20 @@ def endless_batches(
     reader = WindowReader(card, config.sequence_length)
 
     def shuffled_sides() -> Iterator[Iterator[Windows]]:
+        has_any = False
         while True:
             for index in rng.permutation(2 * len(paths)).tolist():
                 game, side = Demonstration.load(paths[index // 2]), index % 2
-                if side not in game.steps["side"]:
+                if side not in sides_to_imitate(game, card.race):
                     continue
-                goal = game.goals[side].copy()
+                goal, has_any = game.goals[side].copy(), True
                 if rng.random() >= config.keep_build_order:
                     goal["order"] = 0
                 if rng.random() >= config.keep_cumulative:
                     goal["units"] = goal["upgrades"] = 0
                 yield reader.read(game, side, goal)
+            if not has_any:
+                raise UsageError(f"The dataset holds no {card.race} player. Decode replays of that race.")
 
     def stream(sides: Iterator[Iterator[Windows]]) -> Iterator[Windows]:
         # The first game is cut short, so that the streams are not all at the same stage of play.

@@ -1,6 +1,7 @@
 """An agent as plain data, which can be saved or sent to a worker. Its file is safetensors."""
 
 import threading
+import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -10,7 +11,7 @@ import safetensors.numpy
 import torch
 
 from alphastar.errors import UsageError
-from alphastar.model.card import AgentCard, read_card
+from alphastar.model.card import AgentCard, read_header
 from alphastar.model.network import Network
 from league.files import atomic_path
 
@@ -31,6 +32,13 @@ def _weights_of(network: Network) -> dict[str, np.ndarray]:
     return {name: tensor.cpu().numpy().copy() for name, tensor in network.state_dict().items()}
 
 
+def _checksum(weights: dict[str, np.ndarray]) -> str:
+    checksum = 0
+    for name in sorted(weights):
+        checksum = zlib.crc32(weights[name].tobytes(), checksum)
+    return f"{checksum:08x}"
+
+
 @dataclass(frozen=True, eq=False)
 class Agent:
     card: AgentCard
@@ -42,11 +50,22 @@ class Agent:
 
     @classmethod
     def load(cls, path: Path) -> "Agent":
-        return cls(read_card(path), safetensors.numpy.load_file(path))
+        card, metadata = read_header(path)
+        agent = cls(card, safetensors.numpy.load_file(path))
+        if _checksum(agent.weights) != metadata.get("crc32") or not agent.is_finite:
+            raise UsageError(f"{path} is damaged: its weights fail their check. Restore it from a copy.")
+        return agent
+
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(array).all() for array in self.weights.values())
 
     def save(self, path: Path) -> None:
+        if not self.is_finite:
+            raise UsageError(f"{path} was left as it is, since the new weights hold a NaN or an infinity.")
+        metadata = self.card.to_metadata() | {"crc32": _checksum(self.weights)}
         with atomic_path(path) as temporary:
-            temporary.write_bytes(safetensors.numpy.save(self.weights, self.card.to_metadata()))
+            temporary.write_bytes(safetensors.numpy.save(self.weights, metadata))
 
     def network(self) -> Network:
         """A new network with these weights, on the GPU if there is one."""

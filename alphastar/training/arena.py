@@ -12,6 +12,7 @@ from alphastar.game.engine import Engine, GameSetup
 from alphastar.game.rate_limit import RateLimit
 from alphastar.game.statistic import Statistic, note_progress
 from alphastar.game.vocabulary import NO_OP
+from alphastar.learning.tally import TALLY, by_name, count_made
 from alphastar.training.cancellation import check_cancelled
 from alphastar.training.incidents import Incidents
 from alphastar.training.recording import DecisionLog, assemble_replay, log_decisions
@@ -37,6 +38,7 @@ class Outcome:
     loops: int
     built: tuple[Statistic, Statistic]
     replay: Replay | None
+    made: tuple[dict[str, int], dict[str, int]]
 
 
 class Arena:
@@ -46,6 +48,7 @@ class Arena:
         self.engine = engine
         sides = len(engine.observations)
         self.seats = np.zeros(sides, SEAT)
+        self.tallies = np.zeros(sides, TALLY)
         self._rate_limit = RateLimit(sides)
         self._games: dict[int, tuple[GameSetup, tuple[Entrant, Entrant]]] = {}
         self._logs: dict[int, DecisionLog] = {}
@@ -70,7 +73,7 @@ class Arena:
         self._rate_limit.reset(sides)
         self._waited[sides] = _NOT_WAITING
         for side, entrant in zip(sides.tolist(), entrants, strict=True):
-            self.seats[side] = np.zeros((), SEAT)
+            self.seats[side], self.tallies[side] = np.zeros((), SEAT), np.zeros((), TALLY)
             self.seats["goal"][side] = entrant.goal.to_record()
             self._controller_ids[side] = id(entrant.controller)
             if entrant.controller is not None:
@@ -80,7 +83,9 @@ class Arena:
         """Make one batch of decisions. Returns the games that ended, whose slots are then free."""
         check_cancelled()
         due, ended = self.engine.run()
-        note_progress(self.engine.observations, np.concatenate([due, 2 * ended, 2 * ended + 1]), self.seats)
+        observed = np.concatenate([due, 2 * ended, 2 * ended + 1])
+        note_progress(self.engine.observations, observed, self.seats)
+        count_made(self.engine.observations, observed, self.tallies)
         self._waited[due] = 0
         waiting = np.flatnonzero(self._waited != _NOT_WAITING)
         if len(waiting):
@@ -131,4 +136,5 @@ class Arena:
             replay = assemble_replay(self.engine, game, setup, names, score, seats, log)
         one, other = (Statistic.from_record(record) for record in seats["progress"]["statistic"])
         loops = int(self.engine.observations["loop"][2 * game])
-        return Outcome(game, setup, names, score, loops, (one, other), replay)
+        made = by_name(self.tallies["made"][2 * game]), by_name(self.tallies["made"][2 * game + 1])
+        return Outcome(game, setup, names, score, loops, (one, other), replay, made)

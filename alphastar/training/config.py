@@ -3,10 +3,10 @@
 import tomllib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import Computer
@@ -15,14 +15,29 @@ from alphastar.learning.config import ImitationConfig, ReinforcementConfig, Shar
 from alphastar.model.config import ModelConfig
 from alphastar.sc2.computer import check_computer
 from alphastar.settings import Settings
+from alphastar.training.motivation import Motivation, MutationConfig
+from league.evaluation import EvaluationSettings
+from league.members import Role
 from league.settings import LeagueSettings
 
 PRESETS = Path(__file__).parents[1] / "configs"
+RANDOM = "random"
+
+_LEARNERS = "league.learners."
+
+
+def _one_or_more(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+Race = Annotated[Literal["Protoss", "Terran", "Zerg"], BeforeValidator(lambda name: str(name).title())]
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_more)]
 
 
 class GameConfig(Settings):
-    race: Literal["Protoss"] = "Protoss"
-    maps: tuple[str, ...] = Field(("small",), min_length=1)
+    race: Race = "Protoss"
+    """Of `main` and `imitation`."""
+    maps: Names = Field(("small",), min_length=1)
     """Of the built-in engine."""
     minutes: float = Field(12, ge=0.1, le=120)
     """A game that lasts this long is a draw."""
@@ -34,9 +49,25 @@ class GameConfig(Settings):
 
 class WorkersConfig(Settings):
     count: NonNegativeInt = 0
-    """0 for one on each core."""
+    """Workers that play games. 0 for one on each core that the learners' workers leave."""
     ray: bool = True
     """Ray actors, or else threads of one process."""
+    address: str = ""
+    """Of a Ray cluster's head node, as `--ray` gives it."""
+    learners: NonNegativeInt = 0
+    """Further workers, set aside for learning. With none, those that play also learn."""
+    learner_cores: PositiveInt = 1
+    learner_gpus: Share = 0
+    """For each worker that is set aside."""
+    gpus: Share = 0
+    """For each worker that plays. If neither kind is given any, all use the GPU of their machine."""
+    span: PositiveInt = 1
+    """The workers that share each batch of one learner."""
+    learners_each: NonNegativeInt = 0
+    """How many learners' games one worker plays. 0 for all. Fewer make larger batches."""
+
+    def players_on(self, cores: int) -> int:
+        return self.count or max(cores - self.learners * self.learner_cores, 1)
 
 
 class TeachersConfig(Settings):
@@ -74,18 +105,55 @@ class LearnerGames(Settings):
     league_exploiter: NonNegativeInt = 24
 
 
+class LearnerCounts(Settings):
+    """For each race."""
+
+    main: PositiveInt = 1
+    main_exploiter: NonNegativeInt = 1
+    league_exploiter: NonNegativeInt = 1
+
+
+class LearnerConfig(Motivation):
+    """One learner by name: a further one, or one of the population with something changed."""
+
+    role: Role | None = None
+    race: Race | None = None
+    games: PositiveInt | None = None
+    fork_from: str = ""
+    """A snapshot, which it waits for if need be; or a learner, for that one's latest."""
+    rl: dict[str, Any] = Field(default_factory=dict)
+    """Settings of its own."""
+
+    @pydantic.field_validator("rl")
+    @classmethod
+    def _are_its_own(cls, given: dict[str, Any]) -> dict[str, Any]:
+        allowed = [
+            key for key in ReinforcementConfig.model_fields if key not in ("temperature", "unroll_length")
+        ]
+        for key in given.keys() - allowed:
+            raise ValueError(f"a learner cannot have its own {key!r}.{suggest(key, allowed)}")
+        return ReinforcementConfig(**given).model_dump(exclude_unset=True)
+
+
 class LeagueConfig(Settings):
     frames: PositiveInt = 1_000_000
-    """The league ends when the main agent has learnt from so many."""
+    """The league ends when so many have been learnt from."""
+    frames_of: Literal["main", "all"] = "main"
+    """By the run's main agent, or by all the learners together, as equal compute calls for."""
+    races: Annotated[tuple[Race, ...], BeforeValidator(_one_or_more)] = ()
+    """Besides the run's own."""
+    population: LearnerCounts = LearnerCounts()
     games: LearnerGames = LearnerGames()
     games_per_draw: PositiveInt = 24
     """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
     rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)
+    mutation: MutationConfig = MutationConfig()
+    learners: dict[str, LearnerConfig] = Field(default_factory=dict)
 
 
-class EvaluationConfig(Settings):
-    games_per_pair: PositiveInt = 30
-    """For the payoff table."""
+class EvaluationConfig(EvaluationSettings):
+    share: float = Field(0.1, ge=0, le=0.9)
+    """Of the workers' time during the league, at most. The games that are left are played after it."""
     series_games: PositiveInt = 200
     """Of the imitation agent against its teachers, and of the main agent against the imitation agent."""
     saved_replays: NonNegativeInt = 6
@@ -94,8 +162,10 @@ class EvaluationConfig(Settings):
 class RunConfig(Settings):
     seed: NonNegativeInt = 0
     engine: Literal["sim", "sc2"] = "sim"
-    start_from: str = ""
-    """A player to take as the imitation agent, in place of the first two stages."""
+    start_from: Names = ()
+    """In place of the first two stages: a player for each race that is to skip them, or `random`."""
+    checkpoint_s: PositiveFloat = 60
+    """A crash loses at most about this much of each learner's training."""
     game: GameConfig = GameConfig()
     sc2: Sc2Config = Sc2Config()
     computer: ComputerConfig = ComputerConfig()
@@ -107,6 +177,16 @@ class RunConfig(Settings):
     league: LeagueConfig = LeagueConfig()
     evaluation: EvaluationConfig = EvaluationConfig()
 
+    @property
+    def races(self) -> tuple[str, ...]:
+        """The run's own comes first."""
+        named = (learner.race for learner in self.league.learners.values() if learner.race)
+        return self.game.race, *sorted({*self.league.races, *named} - {self.game.race})
+
+    @property
+    def starts_at_random(self) -> bool:
+        return self.start_from == (RANDOM,)
+
     @pydantic.model_validator(mode="after")
     def _computer_can_play(self) -> Self:
         for difficulty in self.computer.difficulties:
@@ -117,10 +197,11 @@ class RunConfig(Settings):
 
 
 def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
-    """Nested tables as dotted keys."""
+    """Nested tables as dotted keys. A learner's table counts even if it is empty."""
     flat: dict[str, Any] = {}
     for key, value in tree.items():
-        flat |= flatten(value, f"{prefix}{key}.") if isinstance(value, dict) else {prefix + key: value}
+        is_table = isinstance(value, dict) and (value or not (prefix + key).startswith(_LEARNERS))
+        flat |= flatten(value, f"{prefix}{key}.") if is_table else {prefix + key: value}
     return flat
 
 
@@ -159,13 +240,16 @@ def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
     given = _read(source) | flatten(dict(map(_parse_override, overrides)))
     flat = flatten(RunConfig().model_dump(mode="json"))
     for key in given.keys() - flat.keys():
-        raise UsageError(f"There is no setting {key!r}.{suggest(key, flat)}")
+        if not key.startswith(_LEARNERS):
+            raise UsageError(f"There is no setting {key!r}.{suggest(key, flat)}")
     tree: dict[str, Any] = {}
     for key, value in (flat | given).items():
         *tables, name = key.split(".")
         branch = tree
         for table in tables:
-            branch = branch.setdefault(table, {})
+            if not isinstance(branch.get(table), dict):
+                branch[table] = {}
+            branch = branch[table]
         branch[name] = value
     try:
         return RunConfig.model_validate(tree)
@@ -174,4 +258,8 @@ def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
         key = ".".join(map(str, first["loc"]))
         shown = "" if isinstance(first["input"], dict) else f" = {first['input']!r}"
         reason = first["msg"].removeprefix("Value error, ").rstrip(".")
-        raise UsageError(f"Bad setting{f' {key}' if key else ''}{shown}: {reason}.") from error
+        if first["type"] == "extra_forbidden":
+            hint = suggest(str(first["loc"][-1]), LearnerConfig.model_fields)
+            raise UsageError(f"There is no setting {key!r}.{hint}") from error
+        ending = "" if reason.endswith("?") else "."
+        raise UsageError(f"Bad setting{f' {key}' if key else ''}{shown}: {reason}{ending}") from error

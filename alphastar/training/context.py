@@ -1,17 +1,17 @@
 """What every stage of a run works with."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from torch.utils.tensorboard import SummaryWriter
 
 from alphastar.training.config import RunConfig
 from alphastar.training.crew import Crew
 from alphastar.training.fixtures import Conditions
+from alphastar.training.logbook import Logbook
 from alphastar.training.progress import Reporter
 from alphastar.training.run_folder import RunFolder
+from league.store import ResultStore
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Context:
     conditions: Conditions
     crew: Crew
     reporter: Reporter
-    board: SummaryWriter
+    store: ResultStore
 
     @property
     def setting(self) -> dict[str, Any]:
@@ -36,6 +36,5 @@ class Context:
         """A stream of its own for each purpose, and for each point from which the run may resume."""
         return np.random.default_rng([self.config.seed, *purpose.encode(), *position])
 
-    def log(self, group: str, metrics: Mapping[str, float], frames: int) -> None:
-        for name, value in metrics.items():
-            self.board.add_scalar(f"{group}/{name}", value, frames)
+    def logbook(self, subject: str, frames: int) -> Logbook:
+        return Logbook(subject, frames, self.folder.root / "tensorboard", self.store)

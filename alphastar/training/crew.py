@@ -1,131 +1,126 @@
 """Workers that hold plain objects and run plain functions, as threads or as Ray actors."""
 
-import logging
-import os
-import pickle
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
 from typing import Any, TypeVar
-from unittest import mock
 
-import torch
-
-from alphastar.runtime import keep_freed_memory, release_freed_memory, usable_cores
+from alphastar.runtime import usable_cores
 from alphastar.training.cancellation import obey
 from alphastar.training.config import WorkersConfig
+from alphastar.training.worker import LOOPBACK, Host, Worker, WorkerLost
 
 Job = TypeVar("Job")
 Product = TypeVar("Product")
 
-_OBJECT_STORE_BYTES_PER_WORKER = 128 << 20
-
-
-class Host:
-    """What lives on one worker."""
-
-    def __init__(self) -> None:
-        keep_freed_memory()
-        torch.set_num_threads(1)
-        self._objects: dict[str, Any] = {}
-
-    def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
-        return function(*arguments)
-
-    def place(self, name: str, factory: Callable[..., Any], *arguments: Any) -> None:
-        self._objects[name] = factory(*arguments)
-
-    def call(self, name: str, method: str, *arguments: Any) -> Any:
-        return getattr(self._objects[name], method)(*arguments)
-
-    def clear(self) -> None:
-        for held in self._objects.values():
-            if hasattr(held, "close"):
-                held.close()
-        self._objects.clear()
-        release_freed_memory()
-
-    def call_pickled(self, request: bytes) -> bytes:
-        """Ray would hand over views of its object store, where one kept unroll pins all that came with it."""
-        method, *arguments = pickle.loads(request)
-        return pickle.dumps(getattr(self, method)(*arguments), pickle.HIGHEST_PROTOCOL)
-
-
-Worker = Callable[..., Future]
-"""Takes the name of a Host method and its arguments. Each worker does its calls one at a time, in order."""
+_PATIENCE_S = 30
 
 
 class Crew:
-    def __init__(self, workers: list[Worker]) -> None:
-        self.workers = workers
+    """The first `set_aside` workers are for learners, and play none of the league's games."""
+
+    def __init__(self, workers: list[Worker], set_aside: int, say: Callable[[str], None]) -> None:
+        self.workers, self._set_aside, self._say = workers, set_aside, say
+
+    def available(self) -> list[Worker]:
+        """Those that are up. The successor of a lost one may wait long for room on the cluster."""
+        return [worker for worker in self.workers if self._is_up(worker)]
+
+    def for_learning(self) -> list[Worker]:
+        """Any worker will do while none of those set aside is up."""
+        available = self.available()
+        return [worker for worker in self.workers[: self._set_aside] if worker in available] or available
+
+    def for_playing(self) -> list[Worker]:
+        return [
+            worker for worker in self.workers[self._set_aside :] if self._is_up(worker)
+        ] or self.available()
+
+    def replace(self, worker: Worker, reason: str) -> None:
+        worker.replace(reason)
+        self._say(f"A worker was lost, and another will take its place when there is room: {reason}")
+
+    def wait(self, futures: Collection[Future], known: Collection[Worker]) -> None:
+        """Until one of the calls is answered, or a worker comes up that is not among those `known` to be."""
+        if not futures:
+            self._say("Waiting for a worker to come up.")
+        arrivals = [worker.address for worker in set(self.workers).difference(known)]
+        wait([*futures, *arrivals], return_when=FIRST_COMPLETED)
+
+    def muster(self) -> None:
+        """Give the workers time to come up."""
+        wait([worker.address for worker in self.workers], _PATIENCE_S)
 
     def clear(self) -> None:
         """Close and forget every object that the workers hold."""
-        for future in [worker("clear") for worker in self.workers]:
-            future.result()
+        for future in [worker("clear") for worker in self.available()]:
+            try:
+                future.result()
+            except WorkerLost as loss:
+                self.replace(loss.worker, loss.reason)
 
     def map(self, function: Callable[[Job], Product], jobs: Iterable[Job]) -> Iterator[Product]:
-        """The products, in the order in which they are finished."""
-        remaining, idle = iter(jobs), list(self.workers)
-        busy: dict[Future, Worker] = {}
-        while True:
-            while idle and (job := next(remaining, None)) is not None:
-                worker = idle.pop()
-                busy[worker("run", function, job)] = worker
-            if not busy:
-                return
-            for future in wait(busy, return_when=FIRST_COMPLETED).done:
-                idle.append(busy.pop(future))
-                yield future.result()
+        """The products, in the order in which they are finished. A lost worker's job is done again."""
+        remaining, waiting = iter(jobs), deque[Job]()
+        busy: dict[Worker, tuple[Future, Job]] = {}
+
+        def has_job() -> bool:
+            if not waiting and (job := next(remaining, None)) is not None:
+                waiting.append(job)
+            return bool(waiting)
+
+        while busy or has_job():
+            if not busy and not self.available():
+                self.muster()
+            available = self.available()
+            for worker in available:
+                if worker not in busy and has_job():
+                    busy[worker] = worker("run", function, waiting[0]), waiting.popleft()
+            self.wait([future for future, _ in busy.values()], available)
+            for worker in [worker for worker, (future, _) in busy.items() if future.done()]:
+                future, job = busy.pop(worker)
+                try:
+                    yield future.result()
+                except WorkerLost as loss:
+                    self.replace(worker, loss.reason)
+                    waiting.append(job)
+
+    def _is_up(self, worker: Worker) -> bool:
+        try:
+            return worker.address.done() and bool(worker.address.result())
+        except WorkerLost as loss:
+            self.replace(worker, loss.reason)
+            return False
 
 
-def _thread_worker(cleanup: ExitStack) -> Worker:
-    stop = threading.Event()
-    thread = ThreadPoolExecutor(1, initializer=obey, initargs=(stop,))
-    host = thread.submit(Host).result()
-    cleanup.callback(host.clear)
-    cleanup.callback(thread.shutdown, cancel_futures=True)
-    cleanup.callback(stop.set)
-    return lambda method, *arguments: thread.submit(getattr(host, method), *arguments)
+class _ThreadWorker(Worker):
+    def __init__(self, cleanup: ExitStack) -> None:
+        stop = threading.Event()
+        self._thread = ThreadPoolExecutor(1, initializer=obey, initargs=(stop,))
+        self._host = self._thread.submit(Host).result()
+        self.address = Future()
+        self.address.set_result(LOOPBACK)
+        cleanup.callback(self._host.clear)
+        cleanup.callback(self._thread.shutdown, cancel_futures=True)
+        cleanup.callback(stop.set)
 
+    def __call__(self, method: str, *arguments: Any) -> Future:
+        return self._thread.submit(getattr(self._host, method), *arguments)
 
-def _ray_workers(count: int, cleanup: ExitStack) -> list[Worker]:
-    # Ray reads these as it is imported. Without the first, it listens on every interface.
-    os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    os.environ["RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES"] = "1"  # All workers share the GPU.
-    import ray
-
-    # Even with no dashboard and no usage stats, Ray's API server probes cloud metadata addresses.
-    with mock.patch("ray._private.node.Node.start_api_server"):
-        ray.init(
-            address="local",
-            num_cpus=count,
-            include_dashboard=False,
-            object_store_memory=max(count, 2) * _OBJECT_STORE_BYTES_PER_WORKER,
-            logging_level=logging.ERROR,
-            log_to_driver=False,
-        )
-    cleanup.callback(ray.shutdown)
-
-    def worker(actor: Any) -> Worker:
-        waiter = cleanup.enter_context(ThreadPoolExecutor(1))
-
-        def submit(*request: Any) -> Future:
-            answer = actor.call_pickled.remote(pickle.dumps(request, pickle.HIGHEST_PROTOCOL))
-            return waiter.submit(lambda: pickle.loads(ray.get(answer)))
-
-        cleanup.callback(ray.kill, actor)  # First, so that the waiter is not left waiting.
-        return submit
-
-    return [worker(ray.remote(num_cpus=1)(Host).remote()) for _ in range(count)]
+    def replace(self, reason: str) -> None:
+        raise RuntimeError(reason)  # A thread does not die alone, so this is a fault of ours.
 
 
 @contextmanager
-def hire(config: WorkersConfig) -> Iterator[Crew]:
-    count = config.count or usable_cores()
+def hire(config: WorkersConfig, say: Callable[[str], None] = lambda message: None) -> Iterator[Crew]:
     with ExitStack() as cleanup:
-        yield Crew(
-            _ray_workers(count, cleanup) if config.ray else [_thread_worker(cleanup) for _ in range(count)]
-        )
+        if config.ray or config.address:
+            from alphastar.training.ray_workers import start_workers
+
+            workers = start_workers(config, cleanup)
+        else:
+            count = config.learners + config.players_on(usable_cores())
+            workers = [_ThreadWorker(cleanup) for _ in range(count)]
+        yield Crew(workers, config.learners, say)

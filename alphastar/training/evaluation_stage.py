@@ -1,53 +1,111 @@
 """Stage four: games between the frozen players fill the payoff table, which gives the Nash mixture."""
 
+from collections import deque
 from collections.abc import Sequence
-from itertools import combinations
+from concurrent.futures import Future
+from functools import cache, partial
 
 from alphastar.training.context import Context
+from alphastar.training.courier import Parcel
 from alphastar.training.fixtures import Fixture, saving_replays, series
-from alphastar.training.matches import play
+from alphastar.training.matches import Played, pack_job, play, play_afar, split_into_jobs
 from alphastar.training.players import Player, agent_player
-from league.payoff import Series
-from league.store import ResultStore
+from alphastar.training.roster import IMITATION, STANDINGS
+from alphastar.training.worker import Worker
+from league.evaluation import plan_games
+from league.league import League
+from league.members import Role
+from league.payoff import Payoff, Series
+from league.standings import Standings
 
 
 def member(context: Context, name: str) -> Player:
     return agent_player(name, context.folder.agent(name))
 
 
-def _record(store: ResultStore, first: Player, second: Player) -> Series:
-    payoff = store.payoff([first.name, second.name])
-    return Series(int(payoff.wins[0, 1]), int(payoff.draws[0, 1]), int(payoff.wins[1, 0]))
-
-
-def _missing_games(
-    context: Context, store: ResultStore, first: Player, second: Player, games: int
-) -> list[Fixture]:
-    played = _record(store, first, second).games
+def _further_games(context: Context, first: Player, second: Player, games: int) -> list[Fixture]:
+    """Their seeds follow from the number recorded so far, so that no recorded game is played twice."""
+    played = context.store.series(first.name, second.name).games
     rng = context.rng(f"evaluation {first.name} {second.name}", played)
-    return series(first, second, games - played, context.conditions, rng)
+    return series(first, second, games, context.conditions, rng)
 
 
-def _play_and_record(context: Context, store: ResultStore, title: str, fixtures: Sequence[Fixture]) -> None:
-    for results in play(context.crew, fixtures, context.conditions.venue, context.reporter, title):
-        store.record(results)
-
-
-def headline_series(context: Context, store: ResultStore, first: Player, second: Player) -> Series:
+def headline_series(context: Context, first: Player, second: Player) -> Series:
     """A longer series, of which the first few games are saved as replays."""
-    config = context.config.evaluation
-    fixtures = _missing_games(context, store, first, second, config.series_games)
+    config, store = context.config.evaluation, context.store
+    played = store.series(first.name, second.name).games
+    fixtures = _further_games(context, first, second, config.series_games - played)
     fixtures[: config.saved_replays] = saving_replays(
         fixtures[: config.saved_replays], context.folder.replays("matches")
     )
-    _play_and_record(context, store, f"{first.name} against {second.name}", fixtures)
-    return _record(store, first, second)
+    title = f"{first.name} against {second.name}"
+    for results in play(context.crew, fixtures, context.conditions.venue, context.reporter, title):
+        store.record(results)
+    return store.series(first.name, second.name)
 
 
-def fill_table(context: Context, store: ResultStore) -> None:
-    players = [member(context, one.name) for one in store.members() if one.frozen]
-    games = context.config.evaluation.games_per_pair
-    fixtures = [
-        game for pair in combinations(players, 2) for game in _missing_games(context, store, *pair, games)
-    ]
-    _play_and_record(context, store, "Payoff table", fixtures)
+class Referee:
+    """Draws up evaluation games a round at a time: during the league as time allows, then to the end."""
+
+    def __init__(self, context: Context, league: League) -> None:
+        self._context, self._league = context, league
+        self._jobs: deque[Sequence[Fixture]] = deque()
+        self._under_way, self._is_challenge = 0, False
+        self._settled_members = 0  # How many there were when the table last needed nothing.
+
+    def start(self, worker: Worker, has_time: bool) -> Future | None:
+        """A challenge is played whether or not there is time, since the learner's opponent hangs on it."""
+        challenges, members = self._league.challenges(), len(self._context.store.members())
+        if challenges and not self._is_challenge:
+            self._jobs.clear()
+        is_wanted = challenges or (has_time and members != self._settled_members)
+        if is_wanted and not self._jobs and not self._under_way:
+            self._is_challenge = bool(challenges)
+            self._jobs += split_into_jobs(self._next_round(), self._context.conditions.venue)
+            self._settled_members = 0 if self._jobs else members
+        if not self._jobs or not (has_time or self._is_challenge):
+            return None
+        self._under_way += 1
+        return worker("run", play_afar, pack_job(self._jobs.popleft(), self._context.conditions.venue))
+
+    def take(self, parcel: Parcel[Played]) -> None:
+        self._under_way -= 1
+        self._league.report(parcel.product.results)
+        if not self._jobs and not self._under_way:
+            self._record_standings()
+
+    def abandon(self) -> None:
+        """A job was lost. The next round finds its games missing."""
+        self._under_way -= 1
+
+    def finish(self) -> None:
+        context = self._context
+        while fixtures := self._next_round():
+            for results in play(
+                context.crew, fixtures, context.conditions.venue, context.reporter, "Payoff table"
+            ):
+                self._league.report(results)
+            self._record_standings()
+
+    def _table(self) -> Payoff:
+        store = self._context.store
+        return store.payoff(sorted(one.name for one in store.members() if one.frozen))
+
+    def _next_round(self) -> list[Fixture]:
+        context, player = self._context, cache(partial(member, self._context))
+        mains = [one.source for one in context.store.members() if one.is_learning and one.role is Role.MAIN]
+        plan = self._league.challenges() or plan_games(
+            self._table(), context.config.evaluation, list(filter(None, mains))
+        )
+        return [
+            fixture
+            for (first, second), games in plan.items()
+            for fixture in _further_games(context, player(first), player(second), games)
+        ]
+
+    def _record_standings(self) -> None:
+        members = self._context.store.members()
+        frames = sum(one.steps for one in members if not one.frozen)
+        self._context.store.measure(
+            STANDINGS, frames, Standings.of(self._table(), IMITATION, members).to_json()
+        )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,9 +12,10 @@ from alphastar.bots.catalogue import Bot
 from alphastar.errors import UsageError
 from alphastar.game.engine import Computer, GameSetup
 from alphastar.game.statistic import Statistic
+from alphastar.game.vocabulary import RACES
 from alphastar.sim.engine import Sim
 from alphastar.training.config import GameConfig
-from alphastar.training.goals import default_goals, project_all
+from alphastar.training.goals import default_goals, goals_of_race, project_all
 from alphastar.training.players import Member, Player
 from alphastar.training.venue import Venue
 from replays.format import SUFFIX
@@ -34,6 +36,7 @@ class Conditions:
     maps: tuple[str, ...]
     time_limit_loops: int
     goals: tuple[Statistic, ...]
+    """Of any races. Each side is dealt one of its own race."""
     venue: Venue = Venue()  # noqa: RUF009 - frozen.
 
     def __post_init__(self) -> None:
@@ -50,14 +53,33 @@ class Conditions:
         card = next((player.card for player in players if player.card), None)
         if card and card.engine == venue.context["engine"]:
             maps, limit = card.maps, card.time_limit_loops
-        goals = card.goals if card else project_all(default_goals(game.race).statistics, Sim.supported)[0]
-        return cls((map_name,) if map_name else maps, limit, goals, venue)
+        maps, goals = (map_name,) if map_name else maps, list[Statistic]()
+        cards = [player.card for player in players if player.card and not player.card.keeps_goal]
+        for race in dict.fromkeys(player.race for player in players if player.race in RACES):
+            learnt = next((card.goals for card in cards if card.race == race), None)
+            goals += learnt or project_all(default_goals(race, maps).statistics, Sim.supported)[0]
+        return cls(maps, limit, tuple(goals), venue)
 
-    def draw_setup(self, seed: int, rng: np.random.Generator) -> GameSetup:
-        return GameSetup(seed, self.maps[rng.integers(len(self.maps))], self.time_limit_loops)
+    @property
+    def context(self) -> dict[str, str]:
+        """What a run's results are recorded under. No table pools games that differ in any of it."""
+        return self.venue.context | {
+            "maps": ", ".join(self.maps),
+            "time_limit_loops": str(self.time_limit_loops),
+        }
 
-    def draw_goal(self, rng: np.random.Generator) -> Statistic:
-        return self.goals[rng.integers(len(self.goals))]
+    def draw_setup(
+        self, seed: int, rng: np.random.Generator, races: tuple[str, str] = ("Protoss", "Protoss")
+    ) -> GameSetup:
+        return GameSetup(seed, self.maps[rng.integers(len(self.maps))], self.time_limit_loops, races)
+
+    def draw_goal(self, rng: np.random.Generator, race: str = "Protoss") -> Statistic:
+        goals = self._goals_by_race.get(race) or (Statistic(),)
+        return goals[rng.integers(len(goals))]
+
+    @cached_property
+    def _goals_by_race(self) -> dict[str, tuple[Statistic, ...]]:
+        return {race: goals_of_race(self.goals, race) for race in RACES}
 
 
 @dataclass(frozen=True)
@@ -77,14 +99,16 @@ class Fixture:
 
 
 def _take_side(player: Player, dealt: Statistic, rng: np.random.Generator) -> Side:
-    member = player.members[rng.choice(len(player.members), p=np.divide(player.shares, sum(player.shares)))]
-    return Side(player.name, member, member.goal or dealt if isinstance(member, Bot) else dealt)
+    place = player.draw(rng)
+    member = player.members[place]
+    own = member.goal if isinstance(member, Bot) else player.own_goals.get(place)
+    return Side(player.name, member, own or dealt)
 
 
 def series(
     first: Player, second: Player, games: int, conditions: Conditions, rng: np.random.Generator
 ) -> list[Fixture]:
-    """Each map is played twice. The starts keep their z, and the players swap starts.
+    """Each map is played twice. The players swap starts, and each start keeps its z for each race.
 
     Blizzard's AI always has the second side; the real game draws the starts by the seed.
     """
@@ -97,10 +121,11 @@ def series(
     for game in range(games):
         if game % 2 == 0 or computers:
             setup = conditions.draw_setup(int(rng.integers(_SEED_RANGE)), rng)
-            goals = conditions.draw_goal(rng), conditions.draw_goal(rng)
+            races = dict.fromkeys((first.race, second.race))
+            goals = {(race, start): conditions.draw_goal(rng, race) for race in races for start in range(2)}
         is_swapped = first.members[0] in computers if computers else game % 2 == 1
         one, other = (second, first) if is_swapped else (first, second)
-        sides = _take_side(one, goals[0], rng), _take_side(other, goals[1], rng)
+        sides = _take_side(one, goals[one.race, 0], rng), _take_side(other, goals[other.race, 1], rng)
         setup = replace(setup, races=(one.race, other.race), computer=computers[0] if computers else None)
         fixtures.append(Fixture(setup, sides, is_swapped))
     return fixtures

@@ -1,7 +1,7 @@
 """The z that a run follows: from a user's replays, or from the library."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from alphastar.errors import UsageError
 from alphastar.game.library import human_statistics
 from alphastar.game.projection import project
 from alphastar.game.statistic import Statistic
+from alphastar.game.vocabulary import UNITS
 from replays import sc2replay
 from replays.errors import ReplayError
 from replays.info import find_replays
@@ -28,7 +29,17 @@ class Goals:
     """A sentence for each reason that files were passed over."""
 
 
-def default_goals(race: str) -> Goals:
+def goals_of_race(statistics: Iterable[Statistic], race: str) -> tuple[Statistic, ...]:
+    """A z is of the race of the first unit that it names."""
+
+    def race_of(statistic: Statistic) -> str:
+        known = (name for name in (*statistic.order, *statistic.units) if name in UNITS)
+        return UNITS.rows[UNITS[next(known, "Unknown")]]["race"]
+
+    return tuple(statistic for statistic in statistics if race_of(statistic) == race)
+
+
+def default_goals(race: str, maps: Sequence[str] = ()) -> Goals:
     return Goals(human_statistics(race) + teachers_own_goals(race), "the built-in library")
 
 

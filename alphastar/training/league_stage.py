@@ -1,179 +1,168 @@
-"""Stage three: the league. One loop hands each free worker an update if one is ready, and else a rollout."""
+"""Stage three: the league. One loop hands each free worker an update if one is ready, and else games."""
 
 import time
-from collections import defaultdict, deque
 from collections.abc import Callable
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 from alphastar.learning.learner import Update
-from alphastar.model.agent import Agent
+from alphastar.learning.ring import RingBroken
 from alphastar.training.context import Context
-from alphastar.training.crew import Worker
-from alphastar.training.curriculum import Curriculum
-from alphastar.training.fixtures import training_seed
-from alphastar.training.incidents import Incidents
-from alphastar.training.rollouts import Booking, Briefing, Harvest, RolloutWorker
-from alphastar.training.run_folder import IMITATION, MAIN
+from alphastar.training.evaluation_stage import Referee
+from alphastar.training.players import Player
+from alphastar.training.population import Population
+from alphastar.training.posts import learner_teams
+from alphastar.training.rollout_desk import RolloutDesk
+from alphastar.training.roster import LEAGUE, MAIN
 from alphastar.training.trainee import Trainee
-from league.league import League
-from league.members import Role
+from alphastar.training.worker import Worker, WorkerLost
 
-_CHECKPOINT_SECONDS = 60
-_RECENT_GAMES = 100
-_ROLLOUTS = "rollouts"
-
-Work = tuple[Future, Callable[[Any], None]]
-"""A call under way, and what to do with its answer."""
+_UPDATES, _ROLLOUTS, _EVALUATION = _KINDS = "updates", "rollouts", "evaluation"
 
 
-@dataclass(eq=False)
-class _Post:
-    """What the coordinator last told one rollout worker, and heard from it."""
-
-    unbooked: dict[str, int]
-    sent: dict[str, Agent] = field(default_factory=dict)
-    lives: dict[str, int] = field(default_factory=dict)
-
-
-def _games_per_learner(context: Context) -> dict[str, int]:
-    """On each worker. The real game has its own limit, which the learners share in the same proportions."""
-    league, venue = context.config.league, context.conditions.venue
-    games = {name: count for name, count in league.games.model_dump().items() if count}
-    if context.config.computer.difficulties:
-        games = {MAIN: games[MAIN]}
-    if venue.install is None:
-        return games
-    return {name: max(venue.games_at_once * count // sum(games.values()), 1) for name, count in games.items()}
+@dataclass(frozen=True)
+class _Call:
+    worker: Worker
+    kind: str
+    handle: Callable[[Any], None] = lambda answer: None
+    began: float = field(default_factory=time.monotonic)
 
 
 class Coordinator:
-    def __init__(self, context: Context, league: League) -> None:
-        self._context, self._league, self._config = context, league, context.config
-        past = league.store.results()
-        self._rng = context.rng("league", len(past))
-        self._curriculum = (
-            Curriculum(self._config.computer, past) if self._config.computer.difficulties else None
-        )
-        self._recent: defaultdict[str, deque[float]] = defaultdict(lambda: deque(maxlen=_RECENT_GAMES))
-        self._incidents = Incidents()
-        self._games, workers = _games_per_learner(context), context.crew.workers
-        imitation = Agent.load(context.folder.agent(IMITATION))
-        self._trainees: dict[str, Trainee] = {}
-        league.add_frozen(IMITATION)
-        for place, (name, games) in enumerate(self._games.items()):
-            league.add_learner(name, Role(name), IMITATION)
-            # The main agent learns most, so it has the first worker to itself if there is another.
-            worker = workers[0] if place == 0 else workers[-1 - (place - 1) % max(len(workers) - 1, 1)]
-            batch_size = min(self._config.rl.unrolls, games * len(workers))
-            self._trainees[name] = Trainee(name, worker, imitation, batch_size, context)
-        self._posts = {worker: _Post(dict(self._games)) for worker in workers}
+    """It alone writes to the run's folder. Workers hold nothing that cannot be made again."""
+
+    def __init__(self, context: Context, guests: dict[str, Player]) -> None:
+        self._context, self._config, self._crew = context, context.config, context.crew
+        rng = context.rng("league", context.store.game_count())
+        self._population = Population(context, list(guests), rng)
+        self.league, self._trainees = self._population.league, self._population.trainees
+        self._desk = RolloutDesk(context, self._population, guests, rng)
+        self._referee = Referee(context, self.league)
+        self._logbook = context.logbook(LEAGUE, self._population.frames)
+        self._calls: dict[Future, _Call] = {}
+        self._busy_s = dict.fromkeys(_KINDS, 0.0)
 
     def run(self) -> None:
-        for worker in self._posts:
-            arguments = self._games, self._context.conditions, self._config.rl, training_seed(self._rng)
-            worker("place", _ROLLOUTS, RolloutWorker, *arguments).result()
-        self._train()
-        last_steps = {member.name: member.steps for member in self._league.store.members()}
-        for trainee in self._trainees.values():
-            if trainee.frames > last_steps[trainee.name]:
-                self._snapshot(trainee)
-        self._context.crew.clear()
-        for sentence in self._incidents.sentences():
+        try:
+            if self._frames < self._config.league.frames:
+                self._train()
+        except KeyboardInterrupt:
+            for trainee in self._trainees.values():
+                trainee.save()
+            raise
+        while not self._survives(self._population.snapshot_all):
+            pass
+        self._crew.clear()
+        waiting = self._population.waiting.values()
+        absences = [f"{one.name} never joined, since there is no {one.origin} to fork." for one in waiting]
+        for sentence in (*self._desk.incidents.sentences(), *absences):
             self._context.reporter.say(sentence)
 
-    def _train(self) -> None:
-        main, total = self._trainees[MAIN], self._config.league.frames
-        began, frames_before = time.monotonic(), self._total_frames()
-        busy: dict[Worker, Work] = {}
-        with self._context.reporter.task("League", total, main.frames) as advance:
-            while main.frames < total or busy:
-                for worker in self._posts if main.frames < total else ():
-                    if worker not in busy and (work := self._update_on(worker) or self._rollout_on(worker)):
-                        busy[worker] = work
-                done = wait([future for future, _ in busy.values()], return_when=FIRST_COMPLETED).done
-                for worker in [worker for worker, (future, _) in busy.items() if future in done]:
-                    future, handle = busy.pop(worker)
-                    handle(future.result())
-                rate = (self._total_frames() - frames_before) / (time.monotonic() - began)
-                advance(main.frames, f"{rate:,.0f} frames/s{self._standing()}")
-
-    def _total_frames(self) -> int:
-        return sum(trainee.frames for trainee in self._trainees.values())
-
-    def _standing(self) -> str:
-        yardstick = self._curriculum.opponent.name if self._curriculum else IMITATION
-        scores = self._recent[yardstick]
+    @property
+    def _frames(self) -> int:
+        """Those that count against the budget."""
         return (
-            f", main {sum(scores) / len(scores):.0%} in its last {len(scores)} against {yardstick}"
-            if scores
-            else ""
+            self._population.frames if self._config.league.frames_of == "all" else self._trainees[MAIN].frames
         )
 
-    def _update_on(self, worker: Worker) -> Work | None:
-        progress = min(self._trainees[MAIN].frames / self._config.league.frames, 1)
+    def _train(self) -> None:
+        self._crew.muster()
+        total, began, frames_before = self._config.league.frames, time.monotonic(), self._population.frames
+        with self._context.reporter.task("League", total, self._frames) as advance:
+            while self._frames < total or self._calls:
+                available = self._crew.available()
+                if self._frames < total and available and not self._survives(self._hand_out):
+                    continue
+                self._crew.wait(self._calls, available)
+                for future in [future for future in self._calls if future.done()]:
+                    self._survives(partial(self._take, future))
+                rate = (self._population.frames - frames_before) / (time.monotonic() - began)
+                advance(self._frames, ", ".join(filter(None, (f"{rate:,.0f} frames/s", self._desk.standing))))
+                if self._logbook.is_due:
+                    self._log(len(available))
+        self._log(len(self._crew.available()))
+
+    def _log(self, workers: int) -> None:
+        total_s = sum(self._busy_s.values()) or 1
+        self._logbook.add(
+            {"workers": workers} | {f"time/{kind}": self._busy_s[kind] / total_s for kind in _KINDS}
+        )
+        self._logbook.write(self._population.frames)
+
+    def _survives(self, step: Callable[[], None]) -> bool:
+        """Whether the step was done with no worker lost."""
+        try:
+            step()
+        except WorkerLost as loss:
+            self._lose(loss.worker, loss.reason)
+            return False
+        return True
+
+    def _lose(self, worker: Worker, reason: str) -> None:
+        """The other parts of its learners may be waiting for it for ever, so their workers go too."""
+        lost = {worker}
+        while hit := [one for one in self._trainees.values() if lost.intersection(one.workers)]:
+            for trainee in hit:
+                lost.update(trainee.workers)
+                trainee.lose_workers(reason)
+        for future, call in list(self._calls.items()):
+            if call.worker in lost:
+                del self._calls[future]
+                if call.kind == _EVALUATION:
+                    self._referee.abandon()
+        for one in lost:
+            self._desk.posts.pop(one, None)
+            self._crew.replace(one, reason)
+
+    def _take(self, future: Future) -> None:
+        if (call := self._calls.get(future)) is None:
+            return
+        try:
+            answer = future.result()
+        except RingBroken as error:
+            raise WorkerLost(call.worker, str(error)) from error
+        del self._calls[future]
+        self._busy_s[call.kind] += time.monotonic() - call.began
+        call.handle(answer)
+
+    def _hand_out(self) -> None:
+        self._staff()
+        busy = {call.worker for call in self._calls.values()}
+        progress = min(self._frames / self._config.league.frames, 1)
         for trainee in self._trainees.values():
-            if trainee.worker is worker and (future := trainee.start_update(progress)):
-                return future, partial(self._take_update, trainee)
-        return None
+            if trainee.workers[0] not in busy and (futures := trainee.start_update(progress)):
+                busy.update(futures)
+                lead, *others = futures
+                self._calls[futures[lead]] = _Call(lead, _UPDATES, partial(self._take_update, trainee))
+                self._calls |= {futures[other]: _Call(other, _UPDATES) for other in others}
+        # An evaluation would hold up the learners on its worker, so it goes to the main agent's last of all.
+        hosts = {worker for trainee in self._trainees.values() for worker in trainee.workers}
+        posts = self._desk.posts
+        judges = (posts.keys() - hosts) or (posts.keys() - set(self._trainees[MAIN].workers)) or posts.keys()
+        for worker, post in posts.items():
+            if worker in busy:
+                continue
+            has_time = self._busy_s[_EVALUATION] < self._config.evaluation.share * sum(self._busy_s.values())
+            if worker in judges and (future := self._referee.start(worker, has_time)):
+                self._calls[future] = _Call(worker, _EVALUATION, self._referee.take)
+            elif future := self._desk.brief(worker):
+                self._calls[future] = _Call(worker, _ROLLOUTS, partial(self._desk.take, post))
+
+    def _staff(self) -> None:
+        """Bring the workers that are up into line with the learners that have joined."""
+        config, players, hosts = self._config.workers, self._crew.for_playing(), self._crew.for_learning()
+        self._calls |= {
+            future: _Call(worker, _ROLLOUTS) for worker, future in self._desk.staff(players).items()
+        }
+        shares_machine = not config.learners and not config.address
+        threads = max(len(hosts) // (2 * config.span), 1) if shares_machine else config.learner_cores
+        teams = learner_teams(len(self._trainees), hosts, config.span)
+        for trainee, team in zip(self._trainees.values(), teams, strict=True):
+            if trainee.workers != team and not trainee.is_updating:
+                trainee.settle(team, threads)
 
     def _take_update(self, trainee: Trainee, update: Update) -> None:
-        trainee.agent = update.agent
-        self._context.log(trainee.name, update.metrics, trainee.frames)
-        if self._league.due_snapshot(trainee.name, trainee.frames):
-            self._snapshot(trainee)
-        elif time.monotonic() - trainee.saved_at >= _CHECKPOINT_SECONDS:
-            trainee.save()
-
-    def _snapshot(self, trainee: Trainee) -> None:
-        name = self._league.next_snapshot_name(trainee.name)
-        trainee.agent.save(self._context.folder.agent(name))
-        trainee.save()
-        if self._league.add_snapshot(trainee.name, trainee.frames, self._rng):
-            trainee.reset()
-        self._context.reporter.say(f"{name} joins the league at {trainee.frames:,} frames.")
-
-    def _book(self, learner: str, games: int) -> Booking:
-        if self._curriculum:
-            return Booking(learner, self._curriculum.opponent.name, games, self._curriculum.opponent)
-        opponent = self._league.choose_opponent(learner, self._rng)
-        frozen = None if opponent in self._trainees else Agent.load(self._context.folder.agent(opponent))
-        return Booking(learner, opponent, games, frozen)
-
-    def _rollout_on(self, worker: Worker) -> Work | None:
-        """None while a learner is behind, which bounds both memory and policy lag."""
-        trainees, post, config = self._trainees.values(), self._posts[worker], self._config
-        if any(trainee.is_behind for trainee in trainees):
-            return None
-        resets = frozenset(one.name for one in trainees if one.life != post.lives.get(one.name, 0))
-        bookings = []
-        for name, games in self._games.items():
-            per_draw = min(config.league.games_per_draw, games)
-            wanted = games if name in resets else post.unbooked[name]
-            bookings += [self._book(name, per_draw) for _ in range(0, wanted, per_draw)]
-        changed = {one.name: one.agent for one in trainees if one.agent is not post.sent.get(one.name)}
-        post.sent |= changed
-        post.lives = {one.name: one.life for one in trainees}
-        briefing = Briefing(
-            changed, resets, bookings, unrolls=min(config.rl.unrolls, sum(self._games.values()))
-        )
-        return worker("call", _ROLLOUTS, "collect", briefing), partial(self._take_harvest, post)
-
-    def _take_harvest(self, post: _Post, harvest: Harvest) -> None:
-        post.unbooked = harvest.unbooked
-        self._incidents += harvest.incidents
-        current = {name for name, trainee in self._trainees.items() if trainee.life == post.lives[name]}
-        for name, unroll in harvest.unrolls:
-            if name in current:
-                self._trainees[name].backlog.append(unroll)
-        results = [result for result in harvest.results if result.first in current]
-        # Blizzard's AI is no member of the league, so its games are recorded but steer no matchmaking.
-        (self._league.store.record if self._curriculum else self._league.report)(results)
-        for result in (result for result in results if result.first == MAIN):
-            self._recent[result.second].append(result.score)
-            if self._curriculum and self._curriculum.note(result):
-                self._context.reporter.say(
-                    f"main has beaten {result.second}, and meets {self._curriculum.opponent.name}."
-                )
+        trainee.finish_update(update)
+        self._population.tend(trainee)

@@ -2,12 +2,13 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from alphastar.game.engine import Engine
 from alphastar.model.actor import Actor
 from alphastar.model.agent import Agent
 from alphastar.training.arena import Arena, Entrant, Outcome
+from alphastar.training.courier import Parcel, parcelled
 from alphastar.training.crew import Crew
 from alphastar.training.fixtures import Fixture, Side
 from alphastar.training.incidents import Incidents
@@ -27,7 +29,10 @@ from league.results import GameResult
 from replays import sc2replay
 from replays.format import write_replay
 
+Item = TypeVar("Item")
+
 _ROUNDS_PER_LAUNCH = 2
+_MOST_AGENTS_PER_JOB = 16
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,8 @@ class Job:
     fixtures: Sequence[Fixture]
     venue: Venue
     temperature: float = 1.0
+    agents: Mapping[Path, Agent] = field(default_factory=dict)
+    """Files read beforehand, for a worker that cannot reach them."""
 
 
 @dataclass
@@ -51,7 +58,8 @@ def _usher(job: Job, engine: Engine) -> Callable[[Side], Entrant]:
 
     @cache
     def actor(path: Path) -> Controller:
-        return Actor(Agent.load(path), engine, int(rng.integers(1 << 31)), job.temperature, is_recorded)
+        agent = job.agents.get(path) or Agent.load(path)
+        return Actor(agent, engine, int(rng.integers(1 << 31)), job.temperature, is_recorded)
 
     @cache
     def bot(script: Script) -> Controller:
@@ -73,10 +81,10 @@ def _settle(fixture: Fixture, outcome: Outcome, engine: Engine) -> GameResult:
         if native := engine.native_replay(outcome.game):
             with atomic_path(fixture.replay_path.with_suffix(sc2replay.SUFFIX)) as temporary:
                 temporary.write_bytes(native)
-    (first, second), score = outcome.names, outcome.score
+    (first, second), score, made = outcome.names, outcome.score, outcome.made
     if fixture.is_swapped:
-        first, second, score = second, first, 1 - score
-    return GameResult(first, second, score, fixture.setup.seed, outcome.loops, evaluation=True)
+        first, second, score, made = second, first, 1 - score, made[::-1]
+    return GameResult(first, second, score, fixture.setup.seed, outcome.loops, evaluation=True, counts=made)
 
 
 def play_job(job: Job) -> Played:
@@ -103,11 +111,46 @@ def play_job(job: Job) -> Played:
     return played
 
 
-def split_evenly(fixtures: Sequence[Fixture], most: int) -> list[Sequence[Fixture]]:
+def split_evenly(fixtures: Sequence[Item], most: int) -> list[Sequence[Item]]:
     """Into an even number of parts, so that two cores finish together. The cores do not decide the parts."""
     parts = 2 * -(-len(fixtures) // (2 * most))
     edges = np.linspace(0, len(fixtures), parts + 1).astype(int)
     return [fixtures[first:end] for first, end in pairwise(edges) if end > first]
+
+
+def split_into_jobs(fixtures: Sequence[Fixture], venue: Venue) -> list[Sequence[Fixture]]:
+    """No job needs more than a few agents in memory, however many there are in all."""
+    # A job on the real game is a few rounds long, since each launches its own engines.
+    most = venue.games_at_once * (_ROUNDS_PER_LAUNCH if venue.install else 1)
+    return [part for some in split_evenly(fixtures, most) for part in _with_few_agents(some)]
+
+
+def _agent_files(*fixtures: Fixture) -> list[Path]:
+    return sorted({side.member for one in fixtures for side in one.sides if isinstance(side.member, Path)})
+
+
+def _with_few_agents(fixtures: Sequence[Fixture]) -> list[Sequence[Fixture]]:
+    if len(_agent_files(*fixtures)) <= _MOST_AGENTS_PER_JOB:
+        return [fixtures]
+    ordered, middle = sorted(fixtures, key=_agent_files), len(fixtures) // 2
+    return _with_few_agents(ordered[:middle]) + _with_few_agents(ordered[middle:])
+
+
+def pack_job(fixtures: Sequence[Fixture], venue: Venue, temperature: float = 1.0) -> Job:
+    return Job(fixtures, venue, temperature, {path: Agent.load(path) for path in _agent_files(*fixtures)})
+
+
+def play_afar(job: Job) -> Parcel[Played]:
+    """As `play_job`, but the replays come back in the parcel."""
+
+    def play_into(job: Job, folder: Path) -> Played:
+        fixtures = [
+            replace(one, replay_path=one.replay_path and folder / one.replay_path.name)
+            for one in job.fixtures
+        ]
+        return play_job(replace(job, fixtures=fixtures))
+
+    return parcelled(play_into, job)
 
 
 def play(
@@ -118,14 +161,13 @@ def play(
     title: str,
     temperature: float = 1.0,
 ) -> Iterator[list[GameResult]]:
-    """Batches of results as they come, with progress shown."""
-    # A job on the real game is a few rounds long, since each launches its own engines.
-    most = venue.games_at_once * (_ROUNDS_PER_LAUNCH if venue.install else 1)
+    """Batches of results as they come, with progress shown. Any replays must all be bound for one folder."""
+    (folder,) = {fixture.replay_path.parent for fixture in fixtures if fixture.replay_path} or {Path()}
+    jobs = (pack_job(part, venue, temperature) for part in split_into_jobs(fixtures, venue))
     done, incidents = 0, Incidents()
     with reporter.task(title, len(fixtures)) as advance:
-        for played in crew.map(
-            play_job, (Job(part, venue, temperature) for part in split_evenly(fixtures, most))
-        ):
+        for parcel in crew.map(play_afar, jobs):
+            played = parcel.unpack(folder)
             done, incidents = done + len(played.results), incidents + played.incidents
             advance(done, f"{done} of {len(fixtures)} games")
             yield played.results

@@ -4,22 +4,22 @@ import math
 from collections import deque
 from dataclasses import dataclass, field, replace
 from functools import partial
-from weakref import WeakValueDictionary
 
 import numpy as np
 
+from alphastar.bots.catalogue import Bot, Script
+from alphastar.game.controller import Controller
 from alphastar.game.engine import Computer
+from alphastar.game.statistic import Statistic
 from alphastar.learning.config import ReinforcementConfig
-from alphastar.learning.pseudo_rewards import distances_to_goal
+from alphastar.learning.pseudo_rewards import Incentive
 from alphastar.learning.unrolls import Moment, Trajectory, Unrolls
 from alphastar.model.actor import Actor, Step
 from alphastar.model.agent import Agent
-from alphastar.model.critic import REWARDS
+from alphastar.model.card import AgentCard
 from alphastar.training.arena import Arena, Entrant, Outcome
 from alphastar.training.fixtures import Conditions, training_seed
 from alphastar.training.incidents import Incidents
-from alphastar.training.players import Player
-from league.members import Role
 from league.results import GameResult
 
 _SPARE_SHARE = 0.05  # Of a learner's slots are booked ahead, so that one seldom waits for the next briefing.
@@ -32,16 +32,17 @@ class Booking:
     learner: str
     opponent: str
     games: int
-    fixed: Agent | Player | None
-    """A frozen agent's weights, or Blizzard's AI. None if the opponent is a learner."""
+    member: str | Bot | Computer
+    """A string is an agent's key in the briefings."""
+    race: str
 
 
 @dataclass(frozen=True)
 class Briefing:
     agents: dict[str, Agent]
-    """Learners whose weights have changed."""
-    resets: frozenset[str]
-    """Learners whose games belong to a past life. All their slots need booking anew."""
+    """Those that the worker lacks, or whose weights have changed. A learner's key is its name."""
+    starts: dict[str, Incentive]
+    """Learners that begin a life. Their games so far are abandoned, and all their slots need booking."""
     bookings: list[Booking]
     unrolls: int
     """Come back with about so many."""
@@ -54,11 +55,13 @@ class Harvest:
     """Each with its learner first."""
     unbooked: dict[str, int] = field(default_factory=dict)
     """How many more games each learner needs booked."""
+    held: list[str] = field(default_factory=list)
+    """The agents that the worker still has. It keeps an opponent only while it has games with it."""
     incidents: Incidents = field(default_factory=Incidents)
 
 
 class RolloutWorker:
-    """A plain object. Learners are named by their roles."""
+    """A plain object. Each learner has its own slots for games."""
 
     def __init__(
         self, games: dict[str, int], conditions: Conditions, config: ReinforcementConfig, seed: int
@@ -67,27 +70,17 @@ class RolloutWorker:
         self._owners = [learner for learner, count in games.items() for _ in range(count)]
         self._arena = Arena(conditions.venue.open(len(self._owners)))
         self._free = set(range(len(self._owners)))
-        self._booked: dict[str, deque[tuple[str, Actor | Player]]] = {
-            learner: deque() for learner in self._owners
-        }
-        self._learners: dict[str, Actor] = {}
-        self._versions: dict[str, int] = {}
-        self._frozen: WeakValueDictionary[str, Actor] = WeakValueDictionary()  # Kept only while in use.
+        self._booked = {learner: deque[Booking]() for learner in games}
+        self._in_play: dict[int, Booking] = {}
+        self._actors: dict[str, Actor] = {}
+        self._cards: dict[str, AgentCard] = {}
+        self._bots: dict[Script, Controller] = {}
+        self._incentives: dict[str, Incentive] = {}
         self._trajectories: dict[int, Trajectory] = {}
         self._harvest = Harvest()
 
     def collect(self, briefing: Briefing) -> Harvest:
-        for learner, agent in briefing.agents.items():
-            if learner not in self._learners:
-                self._learners[learner] = self._new_actor(agent, learner)
-            agent.copy_into(self._learners[learner].network)
-            self._versions[learner] = agent.card.frames
-        for game, learner in enumerate(self._owners):
-            if learner in briefing.resets:
-                self._booked[learner].clear()
-                self._free.add(game)
-        for booking in briefing.bookings:
-            self._booked[booking.learner] += [(booking.opponent, self._opponent(booking))] * booking.games
+        self._take(briefing)
         self._harvest = harvest = Harvest()
         self._fill_slots()
         while len(self._arena) and len(harvest.unrolls) < briefing.unrolls:
@@ -99,55 +92,77 @@ class RolloutWorker:
             harvest.unbooked[learner] = (
                 free + math.ceil(_SPARE_SHARE * self._owners.count(learner)) - len(booked)
             )
-        harvest.incidents = self._arena.take_incidents()
+        in_use = {one.member for some in (self._in_play.values(), *self._booked.values()) for one in some}
+        for key in self._actors.keys() - self._booked.keys() - in_use:
+            del self._actors[key], self._cards[key]
+        harvest.held, harvest.incidents = list(self._actors), self._arena.take_incidents()
         return harvest
 
     def close(self) -> None:
         self._arena.engine.close()
 
-    def _new_actor(self, agent: Agent, learner: str | None) -> Actor:
-        on_step = partial(self._note, learner) if learner else None
-        return Actor(
-            agent, self._arena.engine, training_seed(self._rng), self._config.temperature, on_step=on_step
-        )
-
-    def _opponent(self, booking: Booking) -> Actor | Player:
-        if not isinstance(booking.fixed, Agent):
-            return booking.fixed or self._learners[booking.opponent]
-        actor = self._frozen.get(booking.opponent) or self._new_actor(booking.fixed, None)
-        self._frozen[booking.opponent] = actor
-        return actor
+    def _take(self, briefing: Briefing) -> None:
+        for key, agent in briefing.agents.items():
+            if key in self._actors:
+                agent.copy_into(self._actors[key].network)
+            else:
+                on_step = partial(self._note, key) if key in self._booked else None
+                self._actors[key] = Actor(
+                    agent,
+                    self._arena.engine,
+                    training_seed(self._rng),
+                    self._config.temperature,
+                    on_step=on_step,
+                )
+            self._cards[key] = agent.card
+        self._incentives |= briefing.starts
+        for game, learner in enumerate(self._owners):
+            if learner in briefing.starts:
+                self._booked[learner].clear()
+                self._free.add(game)
+        for booking in briefing.bookings:
+            self._booked[booking.learner] += [booking] * booking.games
 
     def _fill_slots(self) -> None:
         for game in sorted(self._free):
-            learner = self._owners[game]
-            if self._booked[learner]:
+            if booked := self._booked[self._owners[game]]:
                 self._free.remove(game)
-                self._start(game, learner, *self._booked[learner].popleft())
+                self._start(game, booked.popleft())
 
-    def _start(self, game: int, learner: str, opponent_name: str, opponent: Actor | Player) -> None:
-        rng, conditions = self._rng, self._conditions
-        setup = conditions.draw_setup(training_seed(rng), rng)
-        first = Entrant(learner, self._learners[learner], conditions.draw_goal(rng))
-        second = Entrant(
-            opponent_name, opponent if isinstance(opponent, Actor) else None, conditions.draw_goal(rng)
+    def _entrant(self, name: str, member: str | Bot | Computer, race: str) -> Entrant:
+        dealt, engine = self._conditions.draw_goal(self._rng, race), self._arena.engine
+        if isinstance(member, str):
+            return Entrant(name, self._actors[member], self._cards[member].own_goal or dealt)
+        if isinstance(member, Computer):
+            return Entrant(name, None, dealt)
+        if member.script not in self._bots:
+            self._bots[member.script] = member.script.controller(
+                len(engine.observations), engine.supported, self._rng
+            )
+        return Entrant(name, self._bots[member.script], member.goal or dealt)
+
+    def _start(self, game: int, booking: Booking) -> None:
+        rng, learner = self._rng, booking.learner
+        races = self._cards[learner].race, booking.race
+        entrants = (
+            self._entrant(learner, learner, races[0]),
+            self._entrant(booking.opponent, booking.member, races[1]),
         )
-        if isinstance(opponent, Player) and isinstance(computer := opponent.members[0], Computer):
-            setup = replace(setup, races=(setup.races[0], opponent.race), computer=computer)
-        elif rng.random() < 0.5:
-            first, second = second, first
-        self._arena.start(game, setup, (first, second))
-        for side, entrant in enumerate((first, second), 2 * game):
+        computer = booking.member if isinstance(booking.member, Computer) else None
+        if computer is None and rng.random() < 0.5:
+            entrants, races = entrants[::-1], races[::-1]
+        setup = self._conditions.draw_setup(training_seed(rng), rng, races)
+        self._arena.start(game, replace(setup, computer=computer), entrants)
+        self._in_play[game] = booking
+        for side, entrant in enumerate(entrants, 2 * game):
             self._trajectories.pop(side, None)
             if entrant.name == learner:
-                rewards_on = rng.random(len(REWARDS)) < self._config.pseudo_reward_share * (
-                    learner == Role.MAIN
-                )
-                rewards_on[0] = True
+                rewards_on = self._incentives[learner].draw(entrant.goal != Statistic(), rng)
                 self._trajectories[side] = Trajectory(int(rng.integers(1 << 62)), rewards_on)
 
     def _note(self, learner: str, step: Step) -> None:
-        moment = Moment(step, distances_to_goal(self._arena.seats, step.sides), self._versions[learner])
+        distances = self._incentives[learner].distances(self._arena.seats, self._arena.tallies, step.sides)
+        moment = Moment(step, distances, self._cards[learner].frames)
         for row, side in enumerate(step.sides.tolist()):
             if (trajectory := self._trajectories.get(side)) is not None:
                 trajectory.rows.append((moment, row))
@@ -155,15 +170,18 @@ class RolloutWorker:
                     self._harvest.unrolls.append((learner, trajectory.cut()))
 
     def _finish(self, outcome: Outcome) -> None:
-        learner, scores = self._owners[outcome.game], (outcome.score, 1 - outcome.score)
+        booking, scores = self._in_play.pop(outcome.game), (outcome.score, 1 - outcome.score)
         self._free.add(outcome.game)
         trajectories = [self._trajectories.pop(2 * outcome.game + owner, None) for owner in range(2)]
-        for trajectory, score in zip(trajectories, scores, strict=True):
-            if trajectory is not None and trajectory.rows and not math.isnan(score):
-                self._harvest.unrolls.append((learner, trajectory.cut(final_reward=2 * score - 1)))
         if math.isnan(outcome.score):
             return
-        own = outcome.names.index(learner)
+        for trajectory, score in zip(trajectories, scores, strict=True):
+            if trajectory is not None and trajectory.rows:
+                self._harvest.unrolls.append((booking.learner, trajectory.cut(final_reward=2 * score - 1)))
+        own = outcome.names.index(booking.learner)
+        made = outcome.made[own], outcome.made[1 - own]
         self._harvest.results.append(
-            GameResult(learner, outcome.names[1 - own], scores[own], outcome.setup.seed, outcome.loops)
+            GameResult(
+                booking.learner, booking.opponent, scores[own], outcome.setup.seed, outcome.loops, counts=made
+            )
         )

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import filelock
-import numpy as np
 import pydantic
 
 from alphastar.errors import UsageError, suggest
@@ -16,18 +15,21 @@ from alphastar.game.statistic import Statistic
 from alphastar.model import card
 from alphastar.settings import Settings
 from alphastar.training.config import RunConfig, flatten
+from alphastar.training.roster import IMITATION, MAIN, NASH, roster
 from league.files import atomic_path
+from league.members import Member, champion_of
 from league.payoff import Payoff
+from league.settings import Scheme
 from league.store import ResultStore
 
 if TYPE_CHECKING:
     from league.nash import Mixture
 
-VERSION = 1
-IMITATION, MAIN, NASH = "imitation", "main", "nash"
+VERSION = 2
 
 _FREE_TO_CHANGE = (
     "engine",
+    "checkpoint_s",
     "game.maps",
     "game.minutes",
     "sc2.",
@@ -37,13 +39,15 @@ _FREE_TO_CHANGE = (
     "league.",
     "rl.",
 )
+_FREE_UNTIL_IMITATED = ("imitation.", "teachers.games")
+_FIXED = ("league.rules.scheme",)
 
 
 class Manifest(Settings):
     version: int = VERSION
     config: RunConfig
     context: dict[str, str]
-    """The engine and the rules that it last played under. Its tables are of these alone."""
+    """The engine, rules, maps and time limit that it last played under. Its tables are of these alone."""
     goals: tuple[Statistic, ...]
     """The true z that the run follows, before projection."""
 
@@ -90,8 +94,8 @@ class RunFolder:
             )
         try:
             fields = json.loads(self.manifest_path.read_bytes())
-            if fields["version"] > VERSION:
-                raise UsageError(f"{self.root} was written by a newer alphastar. Upgrade to read it.")
+            if fields["version"] != VERSION:
+                raise UsageError(f"{self.root} was written by another version of alphastar. Use that one.")
             return Manifest.model_validate(fields)
         except (
             json.JSONDecodeError,
@@ -102,31 +106,73 @@ class RunFolder:
         ) as error:
             raise UsageError(f"{self.manifest_path} is damaged, or is not one of ours.") from error
 
-    def payoff(self) -> Payoff:
-        """Of the frozen players. A learner's record pools all its past selves, so it has no row."""
+    @contextmanager
+    def reading(self) -> Iterator[ResultStore]:
+        """Its store, which may be read while the run trains."""
         manifest = self.manifest()
         if MAIN not in self.agent_names():
             raise UsageError(f"The run {self.root} has no league yet. Run `alphastar train` on it.")
         with ResultStore.open(self.store_path, manifest.context) as store:
+            yield store
+
+    def members(self) -> list[Member]:
+        with self.reading() as store:
+            return store.members()
+
+    def payoff(self) -> Payoff:
+        """Of the frozen players. A learner's record pools all its past selves, so it has no row."""
+        with self.reading() as store:
             return store.payoff(sorted(member.name for member in store.members() if member.frozen))
 
-    def mixture(self) -> "Mixture":
-        from league.nash import nash_mixture  # SciPy's solvers are slow to import.
+    def players_of(self, race: str) -> set[str]:
+        names = {member.name for member in self.members() if member.frozen and member.race == race}
+        if not names:
+            raise UsageError(
+                f"The run {self.root} has no {race} player.{suggest(race, self.manifest().config.races)}"
+            )
+        return names
+
+    def mixture(self, race: str | None = None, size: int | None = None) -> "Mixture":
+        """Of one race's players against all, or else of all; cut to a team of `size` if that is given."""
+        from league.nash import known_mixture  # SciPy's solvers are slow to import.
+        from league.team import pick_team
 
         payoff = self.payoff()
-        if len(payoff.players) < 2 or np.isnan(payoff.win_rate).any():
+        mixture = known_mixture(payoff.players, payoff.win_rate, self.players_of(race) if race else None)
+        return mixture if size is None else pick_team(payoff.players, payoff.win_rate, mixture, size)
+
+    def champion(self) -> str:
+        if self.manifest().config.league.rules.scheme is not Scheme.CHAMPION:
             raise UsageError(
-                f"The payoff table of {self.root} is not complete. Run `alphastar train` on it to the end."
+                f"Only a run under league.rules.scheme=champion has one, and {self.root} is not."
             )
-        return nash_mixture(payoff.players, payoff.win_rate)
+        members = self.members()
+        return champion_of(next(member for member in members if member.name == MAIN), members) or IMITATION
+
+    def check_claim(self, manifest: Manifest) -> None:
+        """Refuse now what `claim` would, and write nothing."""
+        is_used = self.root.exists() and (not self.root.is_dir() or any(self.root.glob("[!.]*")))
+        if self.manifest_path.is_file():
+            with self._lock():
+                self._check_resumable(manifest)
+        elif is_used:
+            raise UsageError(f"{self.root} holds something that is not a run. Choose a new or empty folder.")
 
     @contextmanager
     def claim(self, manifest: Manifest) -> Iterator[None]:
         """Start or resume a run here, and keep any other process from doing so meanwhile."""
-        is_used = self.root.exists() and (not self.root.is_dir() or any(self.root.glob("[!.]*")))
-        if is_used and not self.manifest_path.is_file():
-            raise UsageError(f"{self.root} holds something that is not a run. Choose a new or empty folder.")
         self.root.mkdir(parents=True, exist_ok=True)
+        with self._lock():
+            if self.manifest_path.is_file():
+                self._check_resumable(manifest)
+            for litter in [*self.root.rglob(".partial-*"), *self.root.rglob(".*.partial")]:
+                litter.unlink()
+            with atomic_path(self.manifest_path) as temporary:
+                temporary.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
+            yield
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
         lock = filelock.FileLock(self.root / ".lock")
         try:
             lock.acquire(blocking=False)
@@ -135,19 +181,16 @@ class RunFolder:
                 f"Another process is training in {self.root}. Wait for it, or stop it."
             ) from error
         try:
-            if self.manifest_path.is_file():
-                self._check_resumable(manifest)
-            with atomic_path(self.manifest_path) as temporary:
-                temporary.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
             yield
         finally:
             lock.release()
 
     def _check_resumable(self, wanted: Manifest) -> None:
         saved, way_out = self.manifest(), "or choose another --out folder."
-        before, now = (flatten(manifest.config.model_dump(mode="json")) for manifest in (saved, wanted))
+        free = _FREE_TO_CHANGE + (() if self.agent(IMITATION).is_file() else _FREE_UNTIL_IMITATED)
+        before, now = (_lasting_settings(manifest.config, free) for manifest in (saved, wanted))
         for key, value in before.items():
-            if value != now[key] and not key.startswith(_FREE_TO_CHANGE):
+            if value != now.get(key, value):
                 raise UsageError(
                     f"{self.root} was started with {key} = {value}, not {now[key]}. Set it back, {way_out}"
                 )
@@ -155,3 +198,14 @@ class RunFolder:
             raise UsageError(
                 f"{self.root} was started on other build orders. Give the same --replays, {way_out}"
             )
+
+
+def _lasting_settings(config: RunConfig, free: tuple[str, ...]) -> dict[str, object]:
+    """Learners may come and go, but one that stays cannot become another."""
+    flat = flatten(config.model_dump(mode="json"))
+    lasting = {key: value for key, value in flat.items() if key in _FIXED or not key.startswith(free)}
+    lasting["the races"] = list(config.races)
+    for one in roster(config):
+        for key, value in (("role", one.role), ("race", one.race), ("fork_from", one.origin)):
+            lasting[f"league.learners.{one.name}.{key}"] = value
+    return lasting

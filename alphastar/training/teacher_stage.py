@@ -1,53 +1,76 @@
 """Stage one: the teachers play, their games are saved as replays, and the replays become a dataset."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import cycle, product
 from pathlib import Path
 
 from alphastar.bots.catalogue import Bot, Script
 from alphastar.learning import dataset
 from alphastar.training.context import Context
+from alphastar.training.courier import parcelled
 from alphastar.training.decoding import decode_replay
 from alphastar.training.fixtures import Conditions, Fixture, Side, training_seed
 from alphastar.training.matches import Job, play_job, split_evenly
-from alphastar.training.players import TEACHER
+from alphastar.training.players import teacher_of
+from alphastar.training.run_folder import RunFolder
 from alphastar.training.venue import Venue
 from replays import format as replay_format
 
 _GAMES_PER_JOB = 50  # Each holds its track in memory until it ends.
 
 
-def _fixture(context: Context, conditions: Conditions, number: int) -> Fixture:
+def _replay(folder: RunFolder, number: int) -> Path:
+    return folder.replays("teachers") / f"{number:05d}{replay_format.SUFFIX}"
+
+
+def _data(folder: RunFolder, number: int) -> Path:
+    return folder.dataset / f"{number:05d}{dataset.SUFFIX}"
+
+
+def _fixture(context: Context, conditions: Conditions, number: int, races: tuple[str, str]) -> Fixture:
     rng, config = context.rng("teachers", number), context.config.teachers
 
-    def side() -> Side:
+    def side(race: str) -> Side:
         stray_rate = config.stray_rate if rng.random() < config.straying_share else 0.0
-        return Side(TEACHER.name, Bot(TEACHER.race, script=Script(stray_rate)), conditions.draw_goal(rng))
+        return Side(
+            teacher_of(race).name, Bot(race, script=Script(stray_rate)), conditions.draw_goal(rng, race)
+        )
 
-    path = context.folder.replays("teachers") / f"{number:05d}{replay_format.SUFFIX}"
-    return Fixture(conditions.draw_setup(training_seed(rng), rng), (side(), side()), replay_path=path)
-
-
-def _play_and_decode(job: tuple[Sequence[Fixture], Path]) -> int:
-    fixtures, folder = job
-    play_job(Job(fixtures, Venue()))
-    for path in filter(None, (fixture.replay_path for fixture in fixtures)):
-        decode_replay(path, folder / path.with_suffix(dataset.SUFFIX).name)
-    return len(fixtures)
+    return Fixture(conditions.draw_setup(training_seed(rng), rng, races), (side(races[0]), side(races[1])))
 
 
-def build_dataset(context: Context, conditions: Conditions) -> list[Path]:
-    """The dataset's files. Those already there are kept. Teachers always play on the built-in engine."""
-    games, folder = context.config.teachers.games, context.folder.dataset
-    paths = [folder / f"{number:05d}{dataset.SUFFIX}" for number in range(games)]
+def _play_and_decode(games: Sequence[tuple[int, Fixture]], root: Path) -> int:
+    folder = RunFolder(root)
+    play_job(
+        Job([replace(fixture, replay_path=_replay(folder, number)) for number, fixture in games], Venue())
+    )
+    for number, _ in games:
+        decode_replay(_replay(folder, number), _data(folder, number))
+    return len(games)
+
+
+def build_dataset(context: Context, conditions: Conditions, wanted: Sequence[str]) -> dict[str, list[Path]]:
+    """The dataset's files for each wanted race, which meets every race of the run in them.
+
+    Files already there are kept. Teachers always play on the built-in engine.
+    """
+    folder, races = context.folder, context.config.races
+    matchups = zip(range(context.config.teachers.games * len(races)), cycle(product(races, races)))
+    games = {number: matchup for number, matchup in matchups if set(matchup) & set(wanted)}
     missing = [
-        _fixture(context, conditions, number) for number, path in enumerate(paths) if not path.is_file()
+        (number, _fixture(context, conditions, number, matchup))
+        for number, matchup in games.items()
+        if not (_data(folder, number).is_file() and _replay(folder, number).is_file())
     ]
-    done = games - len(missing)
-    jobs = [(part, folder) for part in split_evenly(missing, _GAMES_PER_JOB)]
-    with context.reporter.task("Teachers", games, done) as advance:
-        for count in context.crew.map(_play_and_decode, jobs):
-            done += count
+    done = len(games) - len(missing)
+    with context.reporter.task("Teachers", len(games), done) as advance:
+        for parcel in context.crew.map(
+            partial(parcelled, _play_and_decode), split_evenly(missing, _GAMES_PER_JOB)
+        ):
+            done += parcel.unpack(folder.root)
             advance(done, f"{done} games")
     context.crew.clear()
-    context.reporter.say(f"The teachers played {games} games, now replays and a dataset.")
-    return paths
+    context.reporter.say(f"The teachers played {len(games)} games, now replays and a dataset.")
+    return {race: [_data(folder, number) for number in games if race in games[number]] for race in wanted}

@@ -1,36 +1,44 @@
-"""The coordinator's handle on one learner."""
+"""The coordinator's handle on one learner. It has the latest weights, so a worker's death loses none."""
 
 import time
-from concurrent.futures import Future
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Future, as_completed
 
-from alphastar.learning.learner import Learner
+import numpy as np
+
+from alphastar.errors import UsageError
+from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.learning.learner import Learner, Update
 from alphastar.learning.optimiser import Checkpoint
+from alphastar.learning.ring import Part, Rendezvous, RingBroken
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.agent import Agent
 from alphastar.training.context import Context
-from alphastar.training.crew import Worker
+from alphastar.training.motivation import Traits
+from alphastar.training.roster import IMITATION, Enrolment, of_race
+from alphastar.training.worker import Worker, WorkerLost
+from league.members import Member, Role
 
 _BACKLOG_BATCHES = 3
+_MOST_LOSSES_IN_A_ROW = 4
 
 
 class Trainee:
-    def __init__(
-        self, name: str, worker: Worker, imitation: Agent, batch_size: int, context: Context
-    ) -> None:
-        self.name, self.worker = name, worker
-        self.life = 0  # One more after each reset.
-        self._imitation, self._batch_size, self._context = imitation, batch_size, context
-        path = context.folder.checkpoint(name)
-        self._begin(Checkpoint.load(path) if path.is_file() else Checkpoint(imitation, {}))
-
-    def _begin(self, start: Checkpoint) -> None:
-        context = self._context
-        self.agent = start.agent.revised(**context.setting)
-        self.backlog: list[Unrolls] = []
-        self.saved_at = time.monotonic()
-        threads = max(len(context.crew.workers) // 2, 1)
-        start = Checkpoint(self.agent, start.moments)
-        self.worker("place", self.name, Learner, start, self._imitation, context.config.rl, threads).result()
+    def __init__(self, enrolment: Enrolment, member: Member, context: Context) -> None:
+        self.name, self.enrolment, self._context = enrolment.name, enrolment, context
+        self.workers: list[Worker] = []
+        """Those that hold its parts, the lead first."""
+        self.batch_size, self.is_updating = enrolment.rl.unrolls, False
+        self._imitation = Agent.load(context.folder.agent(of_race(context.config, enrolment.race, IMITATION)))
+        self._losses = 0
+        path = context.folder.checkpoint(self.name)
+        saved = Checkpoint.load(path) if path.is_file() else None
+        # One from a past life is what a crash leaves between a snapshot and the reset that follows it.
+        is_current = (
+            saved is not None and saved.life == member.life and saved.agent.card.frames >= member.steps
+        )
+        self.begin(member, saved if is_current else None)
+        self.logbook = context.logbook(self.name, self.frames)
 
     @property
     def frames(self) -> int:
@@ -38,27 +46,110 @@ class Trainee:
 
     @property
     def is_behind(self) -> bool:
-        return len(self.backlog) >= _BACKLOG_BATCHES * self._batch_size
+        return len(self._backlog) >= _BACKLOG_BATCHES * self.batch_size
 
-    def start_update(self, progress: float) -> Future | None:
-        """On the oldest unrolls, no two of one trajectory. None until a batch's worth are waiting."""
-        if len(self.backlog) < self._batch_size:
-            return None
-        batch: dict[int, Unrolls] = {}
-        for unroll in self.backlog:
-            if len(batch) < self._batch_size:
-                batch.setdefault(int(unroll.trajectories[0]), unroll)
-        self.backlog = [unroll for unroll in self.backlog if unroll not in batch.values()]
-        return self.worker("call", self.name, "update", list(batch.values()), progress)
+    def begin(self, member: Member, start: Checkpoint | None = None) -> None:
+        """Take up a life, from `start` or else from the member's source. The count of frames goes on."""
+        if start is None:
+            source = Agent.load(self._context.folder.agent(member.source or self.enrolment.origin))
+            start = Checkpoint(source.revised(frames=member.steps), {})
+        traits, card = Traits.model_validate(member.traits), self._imitation.card
+        goal = traits.goal(np.isin(FUNCTIONS.names, card.functions))
+        self.agent = start.agent.revised(
+            goals=(goal,) if goal else card.goals,
+            keeps_goal=bool(goal) or card.keeps_goal,
+            **self._context.setting,
+        )
+        self.life, self._moments, self._config = member.life, start.moments, traits.tune(self.enrolment.rl)
+        self.incentive = traits.incentive(self._config.pseudo_reward_share * (member.role is Role.MAIN))
+        self._backlog: list[Unrolls] = []
+        self.leave()
+        self.save()
+
+    def settle(self, workers: list[Worker], threads: int) -> None:
+        """Put a part on each of these workers."""
+        self.fetch_moments()
+        self.leave()
+        self.workers = workers
+        parts: Sequence[Part | None] = self._parts() if len(workers) > 1 else [None]
+        teacher = None if self._context.config.starts_at_random else self._imitation
+        arguments = self.name, Learner, Checkpoint(self.agent, self._moments), teacher, self._config, threads
+        calls = [worker("place", *arguments, part) for worker, part in zip(workers, parts, strict=True)]
+        try:
+            for placed in as_completed(calls):
+                placed.result()
+        except RingBroken as error:
+            raise WorkerLost(workers[0], str(error)) from error
+
+    def leave(self) -> None:
+        for worker in self.workers:
+            worker("remove", self.name)
+        self.workers = []
+
+    def lose_workers(self, reason: str) -> None:
+        """Adam's moments go back to the last checkpoint's."""
+        self.workers, self.is_updating = [], False
+        self._losses += 1
+        if self._losses == _MOST_LOSSES_IN_A_ROW:
+            raise UsageError(
+                f"The workers of {self.name} died {self._losses} times with no update made: {reason} "
+                "If they ran out of memory, lower rl.unrolls. Then run the command again."
+            )
+
+    def receive(self, unrolls: Iterable[Unrolls]) -> None:
+        self._backlog += unrolls
+
+    def start_update(self, progress: float) -> dict[Worker, Future]:
+        """On the oldest unrolls, no two of one trajectory. Nothing until a batch's worth are waiting."""
+        if self.is_updating or len(self._backlog) < self.batch_size or not (batch := self._take_batch()):
+            return {}
+        self.is_updating, calls = True, {}
+        for rank, worker in enumerate(self.workers):
+            # A trajectory keeps to one part, which holds the teacher's memory of it.
+            share = [unroll for identity, unroll in batch.items() if identity % len(self.workers) == rank]
+            calls[worker] = worker("call", self.name, "learn" if rank else "update", share, progress)
+        return calls
+
+    def finish_update(self, update: Update) -> None:
+        self.agent, self.is_updating, self._losses = update.agent, False, 0
+        self.logbook.add(update.metrics | {"queued_unrolls": len(self._backlog)})
+        if self.logbook.is_due:
+            self.logbook.write(self.frames)
+
+    def fetch_moments(self) -> None:
+        if self.workers:
+            self._moments = self.workers[0]("call", self.name, "moments").result()
 
     def save(self) -> None:
-        checkpoint = self.worker("call", self.name, "checkpoint").result()
-        checkpoint.save(self._context.folder.checkpoint(self.name))
-        self.agent.save(self._context.folder.agent(self.name))
+        """The latest weights, with the moments last fetched."""
+        folder = self._context.folder
+        Checkpoint(self.agent, self._moments, self.life).save(folder.checkpoint(self.name))
+        self.agent.save(folder.agent(self.name))
         self.saved_at = time.monotonic()
 
-    def reset(self) -> None:
-        """Back to the imitation weights. The count of frames goes on."""
-        self.life += 1
-        self._begin(Checkpoint(self._imitation.revised(frames=self.frames), {}))
-        self.save()
+    def _parts(self) -> list[Part]:
+        lead, door = self.workers[0], f"{self.name} rendezvous"
+        lead("place", door, Rendezvous, lead.address.result()).result()
+        address, has_gpu = (
+            lead("call", door, "address").result(),
+            all(worker.gpus == 1 for worker in self.workers),
+        )
+        return [
+            Part(rank, len(self.workers), worker.address.result(), address, has_gpu)
+            for rank, worker in enumerate(self.workers)
+        ]
+
+    def _take_batch(self) -> dict[int, Unrolls]:
+        config = self._config
+        oldest = self.frames - config.max_lag_batches * self.batch_size * config.unroll_length
+        fresh = [unroll for unroll in self._backlog if unroll.versions[0] >= oldest]
+        self.logbook.add({"stale_unrolls": len(self._backlog) - len(fresh)})
+        batch: dict[int, Unrolls] = {}
+        self._backlog = []
+        for unroll in fresh:
+            identity = int(unroll.trajectories[0])
+            if len(fresh) >= self.batch_size > len(batch) and identity not in batch:
+                batch[identity] = unroll
+            else:
+                self._backlog.append(unroll)
+        return batch
