@@ -61,6 +61,7 @@ def train(
 
     from alphastar.training.pipeline import run_training
     from alphastar.training.progress import Reporter
+    from alphastar.training.roster import MAIN, of_race
     from league.report import describe_series, mixture_table
 
     summary = run_training(settings, out, replays, Reporter())
@@ -72,7 +73,7 @@ def train(
         }
         lines.append(describe_series(headline.imitation, "its teachers", headline.imitation_against_teachers))
         if headline.main_against_imitation.games:
-            main = f"{race} main ({headline.final_main})"
+            main = f"{of_race(settings, race, MAIN)} ({headline.final_main})"
             lines.append(describe_series(main, headline.imitation, headline.main_against_imitation))
     mixture = summary.standings.mixture
     data = races[settings.game.race] | {

@@ -12,7 +12,7 @@ from alphastar.training.matches import Played, pack_job, play, play_afar, split_
 from alphastar.training.players import Player, agent_player
 from alphastar.training.roster import IMITATION, STANDINGS
 from alphastar.training.worker import Worker
-from league.evaluation import plan_games
+from league.evaluation import EvaluationSettings, plan_games
 from league.league import League
 from league.members import Role
 from league.payoff import Payoff, Series
@@ -61,7 +61,9 @@ class Referee:
         is_wanted = challenges or (has_time and members != self._settled_members)
         if is_wanted and not self._jobs and not self._under_way:
             self._is_challenge = bool(challenges)
-            self._jobs += split_into_jobs(self._next_round(), self._context.conditions.venue)
+            # Focused games wait for the end, since the mixture that they would sharpen has yet to change.
+            settings = self._context.config.evaluation.model_copy(update={"focused_games": 0})
+            self._jobs += split_into_jobs(self._next_round(settings), self._context.conditions.venue)
             self._settled_members = 0 if self._jobs else members
         if not self._jobs or not (has_time or self._is_challenge):
             return None
@@ -80,7 +82,7 @@ class Referee:
 
     def finish(self) -> None:
         context = self._context
-        while fixtures := self._next_round():
+        while fixtures := self._next_round(context.config.evaluation):
             for results in play(
                 context.crew, fixtures, context.conditions.venue, context.reporter, "Payoff table"
             ):
@@ -91,12 +93,10 @@ class Referee:
         store = self._context.store
         return store.payoff(sorted(one.name for one in store.members() if one.frozen))
 
-    def _next_round(self) -> list[Fixture]:
+    def _next_round(self, settings: EvaluationSettings) -> list[Fixture]:
         context, player = self._context, cache(partial(member, self._context))
         mains = [one.source for one in context.store.members() if one.is_learning and one.role is Role.MAIN]
-        plan = self._league.challenges() or plan_games(
-            self._table(), context.config.evaluation, list(filter(None, mains))
-        )
+        plan = self._league.challenges() or plan_games(self._table(), settings, list(filter(None, mains)))
         return [
             fixture
             for (first, second), games in plan.items()

@@ -34,6 +34,13 @@ def _check_in(rules: tuple[str, str]) -> str:
     return address
 
 
+def _first_sentence(error: Exception) -> str:
+    """With the last line too if it holds a traceback, as when a node cannot import alphastar."""
+    lines = str(error).strip().splitlines() or [type(error).__name__]
+    cause = f" {lines[-1]}" if any("Traceback" in line for line in lines) else ""
+    return f"{lines[0].partition(': ')[0].rstrip('.')}.{cause}"
+
+
 class _RayWorker(Worker):
     def __init__(self, cores: int, gpus: float, hides_gpus: bool) -> None:
         import ray
@@ -75,7 +82,7 @@ class _RayWorker(Worker):
         except ray.exceptions.RayTaskError as error:
             raise error.cause from error
         except ray.exceptions.RayError as error:
-            raise WorkerLost(self, str(error).partition("\n")[0]) from error
+            raise WorkerLost(self, _first_sentence(error)) from error
         if is_work:
             self._losses = 0
         return pickle.loads(content)
@@ -103,14 +110,14 @@ def _start_private_ray(cores: int, workers: int) -> None:
 
 
 def _join_cluster(address: str) -> None:
-    import ray
-
     host, _, port = address.rpartition(":")
     if address != "auto" and not (host and "/" not in host and port.isdecimal() and int(port) < 1 << 16):
         raise UsageError(f"--ray takes the head node's HOST:PORT, or auto, and not {address!r}.")
     try:
         if address != "auto":  # Ray would go on trying for minutes.
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_TIMEOUT_S).close()
+        import ray
+
         ray.init(address=address, logging_level=logging.ERROR, log_to_driver=False)
     except (OSError, RuntimeError) as error:
         raise UsageError(

@@ -1,24 +1,24 @@
 """One smoke run, and every command that reads it."""
 
+import os
 import shutil
-import sys
 import time
 
 import numpy as np
 import psutil
 import pytest
 
-from alphastar.cli.main import main
+from alphastar.game.jit import cache_root
 from alphastar.model.agent import Agent
-from league.store import ResultStore
 from replays.format import read_replay
-from tests.program import answer, run, settings, start
+from tests.program import run, settings, start
+from tests.training.tiny import ALONE, ask, printed, results, training
 
 
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "my run"
-    return folder, answer("train", "smoke", "--out", folder)
+    return folder, ask("train", "smoke", "--out", folder)
 
 
 @pytest.fixture
@@ -31,14 +31,9 @@ def copy(folder, tmp_path):
     return shutil.copytree(folder, tmp_path / "copy")
 
 
-def results(folder):
-    with ResultStore.open(folder / "league.sqlite") as store:
-        return store.results()
-
-
 def test_a_run_ends_on_a_full_table_of_every_role_and_its_mixture(trained):
     folder, summary = trained
-    payoff = answer("league", "payoff", folder)
+    payoff = ask("league", "payoff", folder)
     assert {name.split("-")[0] for name in payoff["players"]} == {
         "imitation",
         "main",
@@ -49,9 +44,7 @@ def test_a_run_ends_on_a_full_table_of_every_role_and_its_mixture(trained):
     assert (games + 2 * np.eye(len(games)) >= 2).all() and rates + rates.T == pytest.approx(1)
     assert payoff["engine"] == "sim" and payoff["players"] == summary["payoff"]["players"]
     for source in (folder, folder / "payoff.csv"):
-        assert answer("league", "nash", source)["weights"] == pytest.approx(
-            summary["nash"]["weights"], abs=1e-3
-        )
+        assert ask("league", "nash", source)["weights"] == pytest.approx(summary["nash"]["weights"], abs=1e-3)
 
 
 def test_snapshots_hold_what_was_learnt_and_exploiters_then_start_again(folder):
@@ -74,11 +67,11 @@ def test_no_evaluation_game_is_on_a_map_that_was_trained_on(folder):
 
 
 def test_listed_players_play_and_their_replays_can_be_read_and_decoded(folder, tmp_path):
-    names = {player["name"] for player in answer("players", folder)}
+    names = {player["name"] for player in ask("players", folder)}
     assert {f"{folder}:main", f"{folder}:imitation", f"{folder}:nash", "bot:protoss-rush"} <= names
     games = tmp_path / "games"
-    series = answer("match", f"{folder}:nash", "bot:protoss-rush", "--games", 4, "--save-replays", games)
-    listed = answer("replays", "info", games)
+    series = ask("match", f"{folder}:nash", "bot:protoss-rush", "--games", 4, "--save-replays", games)
+    listed = ask("replays", "info", games)
     own = [player for game in listed for player in game["players"] if player["name"].endswith(":nash")]
     assert [sum(player["result"] == result for player in own) for result in ("Win", "Tie", "Loss")] == [
         series[key] for key in ("wins", "draws", "losses")
@@ -87,7 +80,7 @@ def test_listed_players_play_and_their_replays_can_be_read_and_decoded(folder, t
     rushes = [player for game in listed for player in game["players"] if player not in own]
     assert all(player["build_order"][0]["name"] == "Gateway" for player in rushes)
     assert np.isfinite(read_replay(min(games.iterdir())).thoughts["win_probability"]).any()
-    assert answer("replays", "decode", games, "--out", tmp_path / "data")["games"] == 4
+    assert ask("replays", "decode", games, "--out", tmp_path / "data")["games"] == 4
 
 
 def test_a_tournament_of_bots_shows_who_beats_whom_and_follows_from_its_seed():
@@ -100,38 +93,52 @@ def test_a_tournament_of_bots_shows_who_beats_whom_and_follows_from_its_seed():
         "--games",
         6,
     )
-    table = answer(*arguments)
+    table = ask(*arguments)
     assert table["games"][0] == [0, 6, 6] and table["win_rate"][0][1] > 0.8 and table["win_rate"][1][2] > 0.8
-    assert answer(*arguments) == table
+    assert ask(*arguments) == table
 
 
 def test_a_finished_run_plays_no_more_unless_it_is_given_more_frames(copy):
     before = results(copy)
-    first = answer("train", "smoke", "--out", copy)
+    first = ask("train", "smoke", "--out", copy)
     assert results(copy) == before
-    longer = answer("train", "smoke", "--out", copy, *settings("league.frames=11000"))
+    longer = ask(
+        "train",
+        "smoke",
+        "--out",
+        copy,
+        *settings("league.frames=8800", ALONE, "evaluation.series_games=2", "evaluation.focused_games=0"),
+    )
     assert set(first["payoff"]["players"]) < set(longer["payoff"]["players"])
     assert results(copy)[: len(before)] == before
 
 
-def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(copy):
-    arguments = "train", "smoke", "--out", copy, *settings("workers.ray=true", "league.frames=20000")
-    snapshots, process = set((copy / "agents").iterdir()), start(*arguments)
-    while set((copy / "agents").glob("[!.]*")) == snapshots:
+def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(tmp_path):
+    folder, home = tmp_path / "run", tmp_path / "home"
+    home.mkdir()
+    changes = ALONE, "start_from=random", "workers.count=2", "workers.span=2", "league.frames=1500"
+    environment = os.environ | {"HOME": str(home), "XDG_CACHE_HOME": str(cache_root().parent)}
+    process = start(*training(folder, *changes, "workers.ray=true"), env=environment)
+    while not (folder / "agents" / "main-001.agent").exists():
         assert process.poll() is None, process.communicate()
-        time.sleep(0.2)
+        time.sleep(0.1)
     family = [psutil.Process(process.pid), *psutil.Process(process.pid).children(recursive=True)]
     addresses = {
         one.laddr.ip for member in family for one in member.net_connections() if one.status == "LISTEN"
     }
-    assert "Another process is training" in run(*arguments).stderr
+    # Ray's own two agents spend a minute trying to report its death before they exit.
+    agents = [member for member in family if "agent" in "".join(member.cmdline()[:3]).lower()]
+    with pytest.raises(SystemExit, match="Another process is training"):
+        ask(*training(folder, *changes))
     process.kill()
-    process.communicate()
-    _, survivors = psutil.wait_procs(family, timeout=60)
+    assert "token" not in process.communicate()[1] and not (home / ".ray").exists()
+    _, survivors = psutil.wait_procs([member for member in family if member not in agents], timeout=10)
     assert [member for member in survivors if member.status() != psutil.STATUS_ZOMBIE] == []
+    for agent in psutil.wait_procs(agents, timeout=0)[1]:
+        agent.kill()
     assert addresses and addresses <= {"127.0.0.1", "::ffff:127.0.0.1"}
-    assert not np.isnan(np.array(answer(*arguments)["payoff"]["win_rate"], float)).any()
-    assert Agent.load(copy / "agents" / "main.agent").card.frames >= 20000
+    assert ask(*training(folder, *changes))["nash"]["left_out"] == []
+    assert Agent.load(folder / "agents" / "main.agent").card.frames >= 1500
 
 
 @pytest.mark.parametrize(
@@ -146,6 +153,10 @@ def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(copy):
         ("train smoke --out {run} --set seed=1", "was started with seed = 0"),
         ("train smoke --out {run}/agents", "not a run"),
         ("train smoke --out {new} --engine sc2", "SC2PATH"),
+        ("train smoke --out {new} --set league.learners.x.rival=bot:rsh", "no bot 'rsh'"),
+        ("train smoke --out {new} --set start_from=bot:protoss-rush", "must name one agent"),
+        ("match {run}:champion bot:protoss-rush", "scheme=champion"),
+        ("match {run}:zerg_nash bot:protoss-rush", "no Zerg player"),
         ("match {run}:mian bot:protoss-rush", "Did you mean 'main'"),
         ("match bot:protoss-rush bot:protos-air", "Did you mean 'bot:protoss-air'"),
         ("match {run} bot:protoss-rush", "is a folder"),
@@ -158,10 +169,9 @@ def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(copy):
 )
 def test_bad_input_names_its_cause_and_leaves_nothing_behind(folder, tmp_path, monkeypatch, command, message):
     words = [word.format(run=folder, new=tmp_path / "new") for word in command.split()]
-    monkeypatch.setattr(sys, "argv", ["alphastar", *words])
     monkeypatch.setenv("SC2PATH", str(tmp_path))
     with pytest.raises(SystemExit, match=message):
-        main()
+        printed(*words)
     assert list(tmp_path.iterdir()) == []
 
 
@@ -171,7 +181,7 @@ def test_real_replays_are_listed_with_their_build_orders_and_a_bad_file_with_its
         tmp_path / "half.SC2Replay",
     )
     bad.write_bytes(good.read_bytes()[:2000])
-    (game,) = answer("replays", "info", good)
+    (game,) = ask("replays", "info", good)
     assert (game["version"], game["map"], game["game_loops"]) == ("2.1.4.32283", "Catallena LE", 8569)
     assert game["players"][0]["build_order"][0] == {"loop": 1769, "name": "Gateway", "event": "started"}
     finished = run("replays", "info", bad, good)
@@ -179,5 +189,5 @@ def test_real_replays_are_listed_with_their_build_orders_and_a_bad_file_with_its
 
 
 def test_bench_reports_both_engines():
-    figures = answer("bench", "--games", 4)
+    figures = ask("bench", "--games", 4)
     assert figures["sim_game_loops_per_s"] > 0 and figures["sc2_observation_ms"] > 0

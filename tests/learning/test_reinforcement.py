@@ -1,5 +1,6 @@
 """From a rollout worker's unrolls to the learner's weights."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -7,14 +8,18 @@ import pytest
 import torch
 
 from alphastar.game.action import HEADS
+from alphastar.game.vocabulary import UNITS
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.learning.learner import Learner
 from alphastar.learning.losses import normalised_entropy, reinforcement_loss, teacher_kl
 from alphastar.learning.optimiser import Checkpoint
+from alphastar.learning.pseudo_rewards import Incentive
+from alphastar.learning.ring import Part, Rendezvous
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.draws import Draws, head_log_probs
 from alphastar.training.fixtures import Conditions
 from alphastar.training.rollouts import Booking, Briefing, RolloutWorker
+from league.results import mean_counts
 from tests.agents import small_agent
 
 LENGTH = 8
@@ -28,13 +33,17 @@ PLAIN = ReinforcementConfig(
     pseudo_reward_share=0,
 )
 AGENT = small_agent(pointer="one_pass")
+CONDITIONS = Conditions(("small",), 1500, AGENT.card.goals)
 
 
-def collect(opponent="main", games=4):
-    conditions = Conditions(("small",), 1500, AGENT.card.goals)
-    worker = RolloutWorker({"main": games}, conditions, PLAIN, seed=0)
-    booking = Booking("main", opponent, games, None if opponent == "main" else AGENT)
-    return worker.collect(Briefing({"main": AGENT}, frozenset(), [booking], unrolls=10**6))
+def collect(opponent="main", games=4, incentive=Incentive()):  # noqa: B008 - frozen.
+    worker, booking = (
+        RolloutWorker({"main": games}, CONDITIONS, PLAIN, seed=0),
+        Booking("main", opponent, games, opponent, "Protoss"),
+    )
+    return worker.collect(
+        Briefing({"main": AGENT, opponent: AGENT}, {"main": incentive}, [booking], unrolls=10**6)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -170,13 +179,76 @@ def test_warm_up_trains_the_critic_alone(trajectories):
 
 def test_a_learner_goes_on_from_its_checkpoint_as_if_it_had_not_stopped(trajectories, tmp_path):
     finals, learner = endings(trajectories, 1), Learner(Checkpoint(AGENT, {}), AGENT, PLAIN)
-    learner.update(finals)
-    learner.checkpoint().save(tmp_path / "checkpoint")
+    Checkpoint(learner.update(finals).agent, learner.moments()).save(tmp_path / "checkpoint")
     resumed = Learner(Checkpoint.load(tmp_path / "checkpoint"), AGENT, PLAIN).update(finals).agent
     straight = learner.update(finals).agent
     assert resumed.card == straight.card
     for name, weight in straight.weights.items():
         np.testing.assert_allclose(resumed.weights[name], weight, atol=1e-5)
+
+
+@pytest.mark.parametrize("cut", [3, 8])
+def test_two_parts_of_a_learner_take_the_step_that_one_would(trajectories, cut):
+    batch = [*endings(trajectories[:4], 1), *(unrolls[0] for unrolls in trajectories[4:])]
+    config, teacher = ReinforcementConfig(critic_warm_up_frames=0), small_agent(seed=1, pointer="one_pass")
+    rendezvous = Rendezvous("127.0.0.1")
+
+    def two_updates(unrolls, part=None):
+        learner = Learner(Checkpoint(AGENT, {}), teacher, config, part=part)
+        return [learner.update(unrolls) for _ in range(2)][-1], learner.moments()
+
+    with ThreadPoolExecutor(2) as threads:
+        parts = [Part(rank, 2, "127.0.0.1", rendezvous.address()) for rank in range(2)]
+        (lead, moments), (other, _) = threads.map(two_updates, (batch[:cut], batch[cut:]), parts)
+    whole, whole_moments = two_updates(batch)
+    assert lead.agent.card == other.agent.card == whole.agent.card
+    assert lead.metrics["gradient_norm"] == pytest.approx(whole.metrics["gradient_norm"], rel=1e-3)
+    for name, moment in whole_moments.items():
+        np.testing.assert_allclose(moments[name], moment, rtol=1e-2, atol=1e-6)
+    for name, weight in whole.agent.weights.items():
+        np.testing.assert_array_equal(lead.agent.weights[name], other.agent.weights[name])
+        np.testing.assert_allclose(lead.agent.weights[name], weight, atol=config.learning_rate / 5)
+
+
+def test_vtrace_lambda_decides_how_far_back_a_result_reaches(trajectories):
+    final = max(endings(trajectories, 1), key=lambda unroll: unroll.lengths[0])
+    draws, values = score(AGENT, final)  # An untrained critic gives zeros.
+
+    def loss(trace_lambda):
+        config = PLAIN.model_copy(update={"vtrace_lambda": trace_lambda, "upgo_weight": 0})
+        return reinforcement_loss(final, draws, None, values, config).policy.item()
+
+    log_probs = final.behaviour_log_probs.sum(1)
+    for trace_lambda in (0, 0.5, 1):
+        credit = trace_lambda ** np.arange(len(log_probs))[::-1]
+        assert loss(trace_lambda) == pytest.approx(-(credit * log_probs).mean(), rel=1e-2)
+
+
+def test_a_unit_motivation_pays_for_each_one_made_up_to_its_count():
+    # The same seed gives the same games, in which an untrained agent makes whatever it happens to.
+    unit = next(iter(mean_counts(result.counts[0] for result in collect("imitation").results)))
+    harvest = collect("imitation", incentive=Incentive((0, 1, 0), UNITS[unit], 2))
+    paid = {}
+    for _, unroll in harvest.unrolls:
+        assert unroll.rewards_on.tolist() == [[True, False, True, False]]
+        identity = int(unroll.trajectories[0])
+        paid[identity] = paid.get(identity, 0) + unroll.rewards[:, 2].sum()
+    made = [result.counts[0].get(unit, 0) for result in harvest.results]
+    assert max(made) > 0 and sorted(paid.values()) == pytest.approx(
+        sorted(min(count, 2) / 2 for count in made)
+    )
+
+
+def test_a_worker_lets_go_of_an_opponent_once_their_games_are_over():
+    worker, opponents = RolloutWorker({"main": 1}, replace(CONDITIONS, time_limit_loops=100), PLAIN, 0), []
+    for name in "abc":
+        booking = Booking("main", name, 1, name, "Protoss")
+        harvest = worker.collect(
+            Briefing({"main": AGENT, name: AGENT}, {"main": Incentive()}, [booking], 10**6)
+        )
+        opponents += [result.second for result in harvest.results]
+        assert harvest.held == ["main"]
+    assert opponents == list("abc")
 
 
 def test_kl_sums_over_options_and_entropy_is_a_share_of_its_most():

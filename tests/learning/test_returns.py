@@ -35,6 +35,22 @@ def test_vtrace_by_hand():
     assert vtrace_advantages(VALUES, NO_REWARDS, ALL, rhos).tolist() == pytest.approx([-0.15, 0.15, -0.1])
 
 
+def test_vtrace_lambda_by_hand():
+    # A2 = 0.2 * -0.5; A1 = 0.5 * (0.4 + 0.5 * A2); A0 = -0.3 + 0.5 * A1.
+    rhos = torch.tensor([1, 0.5, 0.2])
+    assert vtrace_advantages(VALUES, NO_REWARDS, ALL, rhos, 0.5).tolist() == pytest.approx(
+        [-0.2125, 0.175, -0.1]
+    )
+
+
+@pytest.mark.parametrize("trace_lambda", [0, 0.4, 0.9])
+def test_on_policy_vtrace_with_a_lambda_is_the_td_lambda_advantage(trace_lambda):
+    values, rewards, discounts, rhos = random_case(0)
+    ones = torch.ones_like(rhos)
+    expected = lambda_returns(values, rewards, discounts, trace_lambda * ones) - values[:-1]
+    torch.testing.assert_close(vtrace_advantages(values, rewards, discounts, ones, trace_lambda), expected)
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_vtrace_agrees_with_the_sum_in_the_impala_paper(seed):
     values, rewards, discounts, rhos = random_case(seed)

@@ -1,4 +1,6 @@
+from collections import Counter
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -6,6 +8,7 @@ import pytest
 from alphastar.training.config import ComputerConfig
 from alphastar.training.curriculum import Curriculum
 from alphastar.training.fixtures import Conditions, series
+from alphastar.training.matches import split_into_jobs
 from alphastar.training.players import BOTS, TEACHER
 from alphastar.training.venue import Venue
 from league.results import GameResult
@@ -32,6 +35,15 @@ def test_a_mixture_draws_its_members_by_their_shares():
         rush.goal,
         air.goal,
     }
+
+
+def test_no_job_needs_many_agents_however_large_the_league():
+    players = [replace(TEACHER, name=str(number), members=(Path(str(number)),)) for number in range(60)]
+    rng = np.random.default_rng(0)
+    fixtures = [game for other in players[1:] for game in series(players[0], other, 2, CONDITIONS, rng)]
+    jobs = split_into_jobs(fixtures, Venue())
+    assert Counter(game for job in jobs for game in job) == Counter(fixtures)
+    assert max(len({side.member for game in job for side in game.sides}) for job in jobs) <= 16
 
 
 def test_the_curriculum_rises_on_recent_wins_and_stops_at_the_top():
