@@ -18,7 +18,8 @@ PlayerName = Annotated[str, typer.Argument(help="An agent file, RUN:NAME, bot:NA
 Games = Annotated[int, typer.Option(min=1, max=1_000_000, help="Games for each pair of players.")]
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 MapName = Annotated[
-    str | None, typer.Option("--map", help="On sim: small, medium, large or a size. On sc2: a map's name.")
+    str | None,
+    typer.Option("--map", help="On sim: small, medium, large, a size or a scenario. On sc2: its name."),
 ]
 Engine = Annotated[str, typer.Option(help="sim, or sc2 for the real game.")]
 Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every agent's sampling.")]

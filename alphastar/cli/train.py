@@ -12,7 +12,7 @@ from alphastar.cli.match import Ray
 from alphastar.cli.output import AsJson, emit
 
 Config = Annotated[
-    str, typer.Argument(help="A preset (smoke, demo, laptop, sc2, gpu, cluster) or a TOML file.")
+    str, typer.Argument(help="A preset (smoke, skirmish, demo, laptop, sc2, gpu, cluster) or a TOML file.")
 ]
 Out = Annotated[Path, typer.Option(help="The run's folder. Give it again to resume.")]
 Replays = Annotated[

@@ -16,7 +16,14 @@ from alphastar.sim.engine import Sim
 from alphastar.training.config import RunConfig
 from alphastar.training.context import Context
 from alphastar.training.fixtures import Conditions
-from alphastar.training.goals import Goals, default_goals, goals_from_replays, goals_of_race, project_all
+from alphastar.training.goals import (
+    Goals,
+    are_all_scenarios,
+    default_goals,
+    goals_from_replays,
+    goals_of_race,
+    project_all,
+)
 from alphastar.training.imitation_stage import imitate
 from alphastar.training.players import find_player
 from alphastar.training.progress import Reporter
@@ -52,6 +59,8 @@ def true_goals(
     """The z of all the run's races, before projection."""
     if config.starts_at_random and replays is not None:
         raise UsageError("A run that starts from random weights takes no replays. Leave out --replays.")
+    if are_all_scenarios(config.game.maps) and replays is not None:
+        raise UsageError("A scenario has its own build orders. Leave out --replays, or choose other maps.")
     saved = folder.manifest().goals if folder.manifest_path.is_file() else None
     cards = {race: read_card(path) for race, path in given_agents(config).items()} if saved is None else {}
     statistics: list[Statistic] = []
@@ -66,9 +75,8 @@ def true_goals(
             goals = default_goals(race, config.game.maps)
         for reason in goals.skipped:
             reporter.say(f"Skipped: {reason}")
-        report = project_all(goals.statistics, Sim.supported)[1]
-        if not config.starts_at_random:
-            count = len(goals.statistics)
+        if goals.statistics and not config.starts_at_random:
+            count, report = len(goals.statistics), project_all(goals.statistics, Sim.supported)[1]
             reporter.say(
                 f"{count} {race} build orders from {goals.origin}; on the built-in engine, {report}."
             )
@@ -109,7 +117,7 @@ def _card(config: RunConfig, race: str, teaching: Conditions) -> AgentCard:
         race=race,
         model=config.model,
         functions=tuple(np.array(FUNCTIONS.names)[Sim.supported]),
-        goals=goals_of_race(teaching.goals, race),
+        goals=goals_of_race(teaching.goals, race) or (Statistic(),),
         maps=teaching.maps,
         time_limit_loops=teaching.time_limit_loops,
         engine=Sim.name,
@@ -119,9 +127,8 @@ def _card(config: RunConfig, race: str, teaching: Conditions) -> AgentCard:
 
 def _adopt(agent: Agent, goals: tuple[Statistic, ...]) -> Agent:
     learnt = np.isin(FUNCTIONS.names, agent.card.functions)
-    return agent.revised(
-        frames=0, goals=agent.card.goals if agent.card.keeps_goal else project_all(goals, learnt)[0]
-    )
+    is_own = agent.card.keeps_goal or not goals
+    return agent.revised(frames=0, goals=agent.card.goals if is_own else project_all(goals, learnt)[0])
 
 
 def _imitate(

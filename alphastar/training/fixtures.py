@@ -1,6 +1,7 @@
 """Drawing up games: the maps, the z and who takes which start."""
 
 import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -11,6 +12,7 @@ import numpy as np
 from alphastar.bots.catalogue import Bot
 from alphastar.errors import UsageError
 from alphastar.game.engine import Computer, GameSetup
+from alphastar.game.scenario import Scenario, find_scenario
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import RACES
 from alphastar.sim.engine import Sim
@@ -63,19 +65,40 @@ class Conditions:
     @property
     def context(self) -> dict[str, str]:
         """What a run's results are recorded under. No table pools games that differ in any of it."""
-        return self.venue.context | {
-            "maps": ", ".join(self.maps),
-            "time_limit_loops": str(self.time_limit_loops),
-        }
+        maps = (
+            f"{name} ({zlib.crc32(scenario.model_dump_json().encode()):08x})"
+            if (scenario := self.scenario(name))
+            else name
+            for name in self.maps
+        )
+        return self.venue.context | {"maps": ", ".join(maps), "time_limit_loops": str(self.time_limit_loops)}
+
+    def scenario(self, map_name: str) -> Scenario | None:
+        return None if self.venue.install else find_scenario(map_name)
+
+    def check_races(self, races: tuple[str, str]) -> None:
+        """Refuse two players that one of the scenarios has no places for."""
+        for name in self.maps:
+            if (scenario := self.scenario(name)) and sorted(scenario.races) != sorted(races):
+                raise UsageError(
+                    f"The scenario {name} is {' against '.join(scenario.races)}, and cannot be played "
+                    f"{' against '.join(races)}. Choose other players or another map."
+                )
 
     def draw_setup(
         self, seed: int, rng: np.random.Generator, races: tuple[str, str] = ("Protoss", "Protoss")
     ) -> GameSetup:
-        return GameSetup(seed, self.maps[rng.integers(len(self.maps))], self.time_limit_loops, races)
+        """A scenario has its own races and time limit."""
+        name = self.maps[rng.integers(len(self.maps))]
+        if scenario := self.scenario(name):
+            return GameSetup(seed, name, scenario.time_limit_loops, scenario.races)
+        return GameSetup(seed, name, self.time_limit_loops, races)
 
-    def draw_goal(self, rng: np.random.Generator, race: str = "Protoss") -> Statistic:
-        goals = self._goals_by_race.get(race) or (Statistic(),)
-        return goals[rng.integers(len(goals))]
+    def draw_goal(self, rng: np.random.Generator, race: str = "Protoss", map_name: str = "") -> Statistic:
+        """A scenario has its own z."""
+        scenario = self.scenario(map_name)
+        goals = goals_of_race(scenario.goals, race) if scenario else self._goals_by_race.get(race)
+        return goals[rng.integers(len(goals))] if goals else Statistic()
 
     @cached_property
     def _goals_by_race(self) -> dict[str, tuple[Statistic, ...]]:
@@ -110,20 +133,28 @@ def series(
 ) -> list[Fixture]:
     """Each map is played twice. The players swap starts, and each start keeps its z for each race.
 
-    Blizzard's AI always has the second side; the real game draws the starts by the seed.
+    Blizzard's AI always has the second side; the real game draws the starts by the seed. In a scenario
+    between two races, each player keeps its race's side.
     """
     computers = [member for member in (first.members[0], second.members[0]) if isinstance(member, Computer)]
     if computers and conditions.venue.install is None:
         raise UsageError("Blizzard's AI plays only in the real game. Add --engine sc2.")
     if len(computers) == 2:
         raise UsageError(f"{first.name} cannot play {second.name}: one side must be an agent or a bot.")
+    conditions.check_races((first.race, second.race))
     fixtures = []
     for game in range(games):
         if game % 2 == 0 or computers:
             setup = conditions.draw_setup(int(rng.integers(_SEED_RANGE)), rng)
             races = dict.fromkeys((first.race, second.race))
-            goals = {(race, start): conditions.draw_goal(rng, race) for race in races for start in range(2)}
+            goals = {
+                (race, start): conditions.draw_goal(rng, race, setup.map)
+                for race in races
+                for start in range(2)
+            }
         is_swapped = first.members[0] in computers if computers else game % 2 == 1
+        if conditions.scenario(setup.map) and first.race != second.race:
+            is_swapped = first.race != setup.races[0]
         one, other = (second, first) if is_swapped else (first, second)
         sides = _take_side(one, goals[one.race, 0], rng), _take_side(other, goals[other.race, 1], rng)
         setup = replace(setup, races=(one.race, other.race), computer=computers[0] if computers else None)

@@ -12,6 +12,7 @@ from alphastar.bots.catalogue import teachers_own_goals
 from alphastar.errors import UsageError
 from alphastar.game.library import human_statistics
 from alphastar.game.projection import project
+from alphastar.game.scenario import find_scenario
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
 from replays import sc2replay
@@ -39,7 +40,15 @@ def goals_of_race(statistics: Iterable[Statistic], race: str) -> tuple[Statistic
     return tuple(statistic for statistic in statistics if race_of(statistic) == race)
 
 
+def are_all_scenarios(maps: Sequence[str]) -> bool:
+    return bool(maps) and all(map(find_scenario, maps))
+
+
 def default_goals(race: str, maps: Sequence[str] = ()) -> Goals:
+    """The library's, unless all the maps are scenarios, which have their own."""
+    if are_all_scenarios(maps):
+        own = (goal for scenario in filter(None, map(find_scenario, maps)) for goal in scenario.goals)
+        return Goals(goals_of_race(dict.fromkeys(own), race), "the scenario")
     return Goals(human_statistics(race) + teachers_own_goals(race), "the built-in library")
 
 

@@ -1,6 +1,6 @@
 """A whole run, stage after stage. Each stage picks up from whatever it finds in the run folder."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from alphastar.training.evaluation_stage import Referee, headline_series, member
 from alphastar.training.fixtures import Conditions
 from alphastar.training.league_stage import Coordinator
 from alphastar.training.opponents import find_guests
-from alphastar.training.players import teacher_of
+from alphastar.training.players import Player, teacher_of
 from alphastar.training.progress import Reporter
 from alphastar.training.roster import IMITATION, MAIN, of_race, roster
 from alphastar.training.run_folder import Manifest, RunFolder
@@ -46,13 +46,17 @@ class Summary:
 
 
 @contextmanager
-def _open_run(config: RunConfig, out: Path, replays: Path | None, reporter: Reporter) -> Iterator[Context]:
+def _open_run(
+    config: RunConfig, out: Path, replays: Path | None, reporter: Reporter, guests: Iterable[Player] = ()
+) -> Iterator[Context]:
     """Bad input is refused before anything is written."""
     folder, venue, game = RunFolder(out.absolute()), Venue.named(config.engine, config.sc2), config.game
     roster(config)
     for race in config.races:
         teacher_of(race)
-    Conditions(game.maps, game.time_limit_loops, ())  # The teachers' maps.
+    on_sim = Conditions(game.maps, game.time_limit_loops, ())
+    for race in (*config.races, *(guest.race for guest in guests)):
+        on_sim.check_races((game.race, race))
     conditions = Conditions(venue.maps(game.maps), game.time_limit_loops, (), venue)
     manifest = Manifest(
         config=config, context=conditions.context, goals=true_goals(config, folder, replays, reporter)
@@ -87,7 +91,7 @@ def run_imitation(
 
 def run_training(config: RunConfig, out: Path, replays: Path | None, reporter: Reporter) -> Summary:
     guests = find_guests(config)
-    with _open_run(config, out, replays, reporter) as context:
+    with _open_run(config, out, replays, reporter, guests.values()) as context:
         against_teachers = _against_teachers(context)
         coordinator = Coordinator(context, guests)
         coordinator.run()

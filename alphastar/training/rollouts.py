@@ -129,8 +129,8 @@ class RolloutWorker:
                 self._free.remove(game)
                 self._start(game, booked.popleft())
 
-    def _entrant(self, name: str, member: str | Bot | Computer, race: str) -> Entrant:
-        dealt, engine = self._conditions.draw_goal(self._rng, race), self._arena.engine
+    def _entrant(self, name: str, member: str | Bot | Computer, race: str, map_name: str) -> Entrant:
+        dealt, engine = self._conditions.draw_goal(self._rng, race, map_name), self._arena.engine
         if isinstance(member, str):
             return Entrant(name, self._actors[member], self._cards[member].own_goal or dealt)
         if isinstance(member, Computer):
@@ -143,15 +143,15 @@ class RolloutWorker:
 
     def _start(self, game: int, booking: Booking) -> None:
         rng, learner = self._rng, booking.learner
-        races = self._cards[learner].race, booking.race
-        entrants = (
-            self._entrant(learner, learner, races[0]),
-            self._entrant(booking.opponent, booking.member, races[1]),
-        )
+        seats = [
+            (learner, learner, self._cards[learner].race),
+            (booking.opponent, booking.member, booking.race),
+        ]
         computer = booking.member if isinstance(booking.member, Computer) else None
         if computer is None and rng.random() < 0.5:
-            entrants, races = entrants[::-1], races[::-1]
-        setup = self._conditions.draw_setup(training_seed(rng), rng, races)
+            seats.reverse()
+        setup = self._conditions.draw_setup(training_seed(rng), rng, (seats[0][2], seats[1][2]))
+        entrants = self._entrant(*seats[0], setup.map), self._entrant(*seats[1], setup.map)
         self._arena.start(game, replace(setup, computer=computer), entrants)
         self._in_play[game] = booking
         for side, entrant in enumerate(entrants, 2 * game):

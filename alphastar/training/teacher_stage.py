@@ -31,14 +31,17 @@ def _data(folder: RunFolder, number: int) -> Path:
 
 def _fixture(context: Context, conditions: Conditions, number: int, races: tuple[str, str]) -> Fixture:
     rng, config = context.rng("teachers", number), context.config.teachers
+    setup = conditions.draw_setup(training_seed(rng), rng, races)
 
     def side(race: str) -> Side:
         stray_rate = config.stray_rate if rng.random() < config.straying_share else 0.0
         return Side(
-            teacher_of(race).name, Bot(race, script=Script(stray_rate)), conditions.draw_goal(rng, race)
+            teacher_of(race).name,
+            Bot(race, script=Script(stray_rate)),
+            conditions.draw_goal(rng, race, setup.map),
         )
 
-    return Fixture(conditions.draw_setup(training_seed(rng), rng, races), (side(races[0]), side(races[1])))
+    return Fixture(setup, (side(races[0]), side(races[1])))
 
 
 def _play_and_decode(games: Sequence[tuple[int, Fixture]], root: Path) -> int:

@@ -6,7 +6,7 @@ from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import Engine
 from alphastar.sc2.install import Install
 from alphastar.sim.engine import Sim
-from alphastar.sim.maps import map_size
+from alphastar.sim.maps import check_map
 from alphastar.training.config import Sc2Config
 
 ENGINES = ("sim", "sc2")
@@ -51,7 +51,7 @@ class Venue:
 
     def check_map(self, name: str) -> None:
         if self.install is None:
-            map_size(name)
+            check_map(name)
         else:
             self.install.find_map(name)
 

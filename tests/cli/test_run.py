@@ -155,6 +155,7 @@ def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(tmp_path
         ("train smoke --out {new} --engine sc2", "SC2PATH"),
         ("train smoke --out {new} --set league.learners.x.rival=bot:rsh", "no bot 'rsh'"),
         ("train smoke --out {new} --set start_from=bot:protoss-rush", "must name one agent"),
+        ("train skirmish --out {new} --set game.maps=marines-27v30", "is Terran against Terran"),
         ("match {run}:champion bot:protoss-rush", "scheme=champion"),
         ("match {run}:zerg_nash bot:protoss-rush", "no Zerg player"),
         ("match {run}:mian bot:protoss-rush", "Did you mean 'main'"),

@@ -103,7 +103,6 @@ def test_training_goes_on_when_a_worker_dies_and_when_a_node_dies(cluster, tmp_p
         _, log = process.communicate(timeout=300)
     finally:
         process.kill()
-    print(log)
     assert process.returncode == 0 and "Traceback" not in log, log
     assert log.count("A worker was lost") >= 2
     assert sum(not game.evaluation for game in results(folder)) > before_node_died + 24

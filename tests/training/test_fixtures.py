@@ -5,6 +5,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from alphastar.errors import UsageError
+from alphastar.game.vocabulary import UNITS
 from alphastar.training.config import ComputerConfig
 from alphastar.training.curriculum import Curriculum
 from alphastar.training.fixtures import Conditions, series
@@ -35,6 +37,43 @@ def test_a_mixture_draws_its_members_by_their_shares():
         rush.goal,
         air.goal,
     }
+
+
+def test_each_race_is_dealt_its_own_z():
+    zerg = replace(TEACHER, name="zerg", race="Zerg")
+    fixtures = series(
+        TEACHER, zerg, 8, Conditions.for_players([TEACHER, zerg], Venue()), np.random.default_rng(0)
+    )
+    assert [game.setup.races for game in fixtures] == [("Protoss", "Zerg"), ("Zerg", "Protoss")] * 4
+    for game in fixtures:
+        for side, race in zip(game.sides, game.setup.races, strict=True):
+            assert {UNITS.rows[UNITS[name]]["race"] for name in side.goal.order} == {race}
+
+
+def test_a_scenario_sets_the_z_the_time_limit_and_the_sides(tmp_path):
+    def games(first, second, name):
+        return series(
+            first,
+            second,
+            30,
+            Conditions.for_players([first, second], Venue(), name),
+            np.random.default_rng(0),
+        )
+
+    skirmishes = games(TEACHER, TEACHER, "skirmish")
+    assert {side.goal.order for game in skirmishes for side in game.sides} == {
+        ("Zealot",),
+        ("Stalker",),
+        ("VoidRay",),
+    }
+    assert {game.setup.time_limit_loops for game in skirmishes} == {1232}
+    fight = tmp_path / "fight.toml"
+    sides = (f'[[sides]]\nsquads = [{{ unit = "{unit}", at = [9, 9] }}]\n' for unit in ("Zergling", "Zealot"))
+    fight.write_text("size = [32, 32]\nseconds = 9\n" + "".join(sides))
+    fights = games(TEACHER, replace(TEACHER, name="zerg", race="Zerg"), str(fight))
+    assert {(game.sides[0].name, game.is_swapped) for game in fights} == {("zerg", True)}
+    with pytest.raises(UsageError, match="is Zerg against Protoss"):
+        games(TEACHER, TEACHER, str(fight))
 
 
 def test_no_job_needs_many_agents_however_large_the_league():

@@ -97,7 +97,6 @@ def test_a_run_killed_at_random_moments_in_every_stage_loses_nothing_and_counts_
         assert process.exitcode == -9
         struck[progress(folder, games, frames)[0]] += 1
         state = assert_holds(folder, state)
-    print(struck)
     assert set(struck) == set(STAGES)
 
     summary = ask(*arguments)
