@@ -85,7 +85,7 @@ def project_all(
 ) -> tuple[tuple[Statistic, ...], str]:
     """The projected z, and a sentence on how much of the build orders survived."""
     projections = [project(statistic, supported) for statistic in statistics]
-    counts = np.sum([(one.kept, one.replaced, one.dropped) for one in projections], 0)
+    counts = np.reshape([(one.kept, one.replaced, one.dropped) for one in projections], (-1, 3)).sum(0)
     kept, replaced, dropped = counts / max(counts.sum(), 1)
     report = f"{kept:.0%} of their items kept, {replaced:.0%} replaced by stand-ins, {dropped:.0%} dropped"
     return tuple(one.statistic for one in projections), report

@@ -11,8 +11,10 @@ from tests.training.tiny import ask
 
 @pytest.mark.slow
 def test_replays_sent_to_workers_give_the_same_dataset_and_are_decoded_once(
-    served_install, tmp_path, monkeypatch
-):  # noqa: F811
+    served_install,  # noqa: F811
+    tmp_path,
+    monkeypatch,
+):
     monkeypatch.setenv("SC2PATH", str(served_install))
     folder, here, afar = tmp_path / "replays", tmp_path / "here", tmp_path / "afar"
     ask(
