@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool
 
-from alphastar.bots.styles import STYLES
+from alphastar.bots.styles import RACE_STYLES
 from alphastar.bots.teacher import Teacher
 from alphastar.game.controller import Controller
 from alphastar.game.statistic import Statistic
@@ -33,11 +33,15 @@ class Bot:
     """Its own build order. Without one, it follows the z that it is dealt."""
 
 
-BOTS = {
-    "protoss-teacher": Bot("Protoss"),
-    **{f"protoss-{name}": Bot("Protoss", goal=style.statistic) for name, style in STYLES.items()},
-    "protoss-random": Bot("Protoss", "baseline", Script(stray_rate=1.0)),
-}
+def _bots_of(race: str) -> dict[str, Bot]:
+    return {
+        "teacher": Bot(race),
+        **{name: Bot(race, goal=style.statistic) for name, style in RACE_STYLES[race].items()},
+        "random": Bot(race, "baseline", Script(stray_rate=1.0)),
+    }
+
+
+BOTS = {f"{race.lower()}-{name}": bot for race in RACE_STYLES for name, bot in _bots_of(race).items()}
 
 
 def teachers_own_goals(race: str) -> tuple[Statistic, ...]:

@@ -1,47 +1,61 @@
-"""A teacher's workers: keeping each one mining where it is needed."""
+"""Keeping each worker mining where it is needed."""
 
 import numpy as np
 
+from alphastar.bots.races import kit_of
+from alphastar.bots.view import is_at_hand, order_one
 from alphastar.game.census import is_finished
 from alphastar.game.geometry import between
-from alphastar.game.jit import Record, int16, kernel
+from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
 from alphastar.game.situation import GATHER, is_stray_worker, nearest_hall, vacancies
 
-_WORKERS_BEFORE_GAS = 10
+
+@kernel
+def is_worker_at_hand(observation: Record, view: Record, index: int) -> bool:
+    unit = observation.units[index]
+    return unit.type == kit_of(observation).worker and is_at_hand(view, index) and not unit.is_hallucination
 
 
 @kernel
-def select_one(action: Record, function: int, index: int) -> None:
-    action.function, action.count, action.selected[0] = function, 1, index
-
-
-@kernel
-def _is_on_minerals(observation: Record, worker: Record) -> bool:
+def _is_gathering(observation: Record, worker: Record, kind: Kind) -> bool:
     if worker.order_count == 0 or worker.orders[0] != GATHER:
         return False
     for index in range(observation.unit_count):
         if observation.units[index].tag == worker.order_target:
-            return UNIT_RULES[observation.units[index].type].kind == Kind.MINERAL
+            return UNIT_RULES[observation.units[index].type].kind == kind
     return False
 
 
 @kernel
-def spare_worker(observation: Record, x: float, y: float) -> int:
-    """A stray worker, else the empty-handed mineral worker nearest to (x, y), else -1."""
+def _stray_worker(observation: Record, view: Record) -> int:
+    for index in range(observation.unit_count if view.situation.stray_workers else 0):
+        if is_worker_at_hand(observation, view, index) and is_stray_worker(observation.units[index]):
+            return index
+    return -1
+
+
+@kernel
+def _nearest_gatherer(observation: Record, view: Record, kind: Kind, x: float, y: float) -> int:
     chosen, least = -1, np.inf
     for index in range(observation.unit_count):
         unit = observation.units[index]
-        if is_stray_worker(unit):
-            return index
         gap = abs(unit.x - x) + abs(unit.y - y)
-        if gap < least and is_finished(unit, Kind.WORKER) and _is_on_minerals(observation, unit):
-            chosen, least = index, gap
+        if gap < least and is_worker_at_hand(observation, view, index):  # noqa: SIM102
+            if _is_gathering(observation, unit, kind):
+                chosen, least = index, gap
     return chosen
 
 
 @kernel
-def _neediest_mineral(observation: Record, situation: Record) -> int:
+def spare_worker(observation: Record, view: Record, x: float, y: float) -> int:
+    """A stray worker, else the empty-handed mineral worker nearest to (x, y), else -1."""
+    stray = _stray_worker(observation, view)
+    return stray if stray >= 0 else _nearest_gatherer(observation, view, Kind.MINERAL, x, y)
+
+
+@kernel
+def neediest_mineral(observation: Record, situation: Record) -> int:
     """A patch of the town hall with most room; with no hall by any minerals, the nearest patch."""
     chosen, best = -1, -np.inf
     for index in range(observation.unit_count):
@@ -49,37 +63,44 @@ def _neediest_mineral(observation: Record, situation: Record) -> int:
             continue
         hall, gap = nearest_hall(observation, situation, observation.units[index])
         is_served = gap <= BASE_RADIUS and observation.units[hall].build_progress >= 1
-        need = (1000 + 20 * vacancies(observation.units[hall]) if is_served else 0) - gap
+        need = (2000 + 20 * vacancies(observation.units[hall]) if is_served else 0) - gap
         if need > best:
             chosen, best = index, need
     return chosen
 
 
 @kernel
-def _send(observation: Record, near: Record, target: int, action: Record) -> bool:
-    worker = spare_worker(observation, float(near.x), float(near.y))
-    if worker < 0 or target < 0:
-        return False
-    select_one(action, int16(GATHER), worker)
-    action.target = target
-    return True
+def _surplus_worker(observation: Record, view: Record) -> int:
+    """One of a crowded base, if another base has room."""
+    situation = view.situation
+    if situation.mineral_surplus < 2 or situation.mineral_vacancies < 2:
+        return -1
+    for place in range(situation.hall_count):
+        hall = observation.units[situation.halls[place]]
+        if vacancies(hall) < 0:
+            worker = _nearest_gatherer(observation, view, Kind.MINERAL, float(hall.x), float(hall.y))
+            if worker >= 0 and between(observation.units[worker], hall) <= BASE_RADIUS:
+                return worker
+    return -1
 
 
 @kernel
-def assign_workers(observation: Record, situation: Record, action: Record) -> bool:
-    units = observation.units
-    if situation.gas_vacancies and observation.player.supply_workers >= _WORKERS_BEFORE_GAS:
-        for index in range(observation.unit_count):
-            if is_finished(units[index], Kind.GAS) and vacancies(units[index]) > 0:
-                return _send(observation, units[index], index, action)
-    if situation.stray_workers:
-        return _send(observation, units[0], _neediest_mineral(observation, situation), action)
-    if situation.mineral_surplus < 2 or situation.mineral_vacancies < 2:
-        return False
-    for place in range(situation.hall_count):
-        hall = units[situation.halls[place]]
-        if vacancies(hall) < 0:
-            worker = spare_worker(observation, float(hall.x), float(hall.y))
-            if worker >= 0 and between(units[worker], hall) <= BASE_RADIUS:
-                return _send(observation, hall, _neediest_mineral(observation, situation), action)
-    return False
+def assign_workers(observation: Record, view: Record, least_gas: int, most_gas: int, action: Record) -> bool:
+    """Move one worker, so that none is idle and the number on gas is within these bounds."""
+    on_gas, short = 0, -1
+    for index in range(observation.unit_count):
+        if is_finished(observation.units[index], Kind.GAS):
+            on_gas += int64(observation.units[index].assigned_harvesters)
+            short = index if short < 0 and vacancies(observation.units[index]) > 0 else short
+    if on_gas < least_gas and short >= 0:
+        well = observation.units[short]
+        worker = spare_worker(observation, view, float(well.x), float(well.y))
+        return order_one(action, int64(GATHER), worker, short)
+    worker = _stray_worker(observation, view)
+    if worker < 0 and on_gas > most_gas:
+        worker = _nearest_gatherer(observation, view, Kind.GAS, 0.0, 0.0)
+    if worker < 0:
+        worker = _surplus_worker(observation, view)
+    return worker >= 0 and order_one(
+        action, int64(GATHER), worker, neediest_mineral(observation, view.situation)
+    )

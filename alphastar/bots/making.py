@@ -1,26 +1,36 @@
-"""How a teacher makes one thing: which unit makes it, and where."""
+"""How one thing is made: by which unit, and with which function."""
 
 import numpy as np
 
-from alphastar.bots.army import rally_point
-from alphastar.bots.economy import select_one, spare_worker
-from alphastar.game.census import CAN_PRODUCE, FREE_GEYSER
-from alphastar.game.jit import Record, kernel
+from alphastar.bots.economy import spare_worker
+from alphastar.bots.prerequisites import ARCHON, IS_ADD_ON, IS_BUILT
+from alphastar.bots.siting import find_site
+from alphastar.bots.view import order_one, select
+from alphastar.game.census import FREE_GEYSER, REACTOR, TECH_LAB, has_add_on
+from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.masks import can_select
-from alphastar.game.placement import nearest_free_base, snap, survey_ground
-from alphastar.game.rules import BASE_RADIUS, PRODUCTS, PYLON, UNIT_RULES, Kind
-from alphastar.game.situation import nearest_hall
-from alphastar.game.vocabulary import UNIT_COUNT
-
-# Where pylons go in turn, from the start location, with both axes pointing to the middle of the map.
-_PYLON_SPOTS = np.array(
-    [(6.0, 5.0), (9.0, -2.0), (-2.0, 9.0), (4.0, 10.0), (10.0, 4.0), (9.0, -7.0), (-7.0, 9.0)]
+from alphastar.game.placement import is_legal_site, survey_ground
+from alphastar.game.production import has_supply_for, is_unlocked
+from alphastar.game.rules import (
+    ADD_ON_OFFSET,
+    BASE_RADIUS,
+    FUNCTION_RULES,
+    PRODUCTS,
+    UNIT_RULES,
+    Kind,
+    Target,
 )
+from alphastar.game.situation import nearest_hall
+from alphastar.game.vocabulary import FUNCTIONS
 
-
-@kernel
-def is_building(product: int) -> bool:
-    return product < UNIT_COUNT and UNIT_RULES[product].is_structure
+# An add-on is built where its host stands.
+_FUNCTIONS = np.array(
+    [
+        FUNCTIONS[FUNCTIONS.names[function].replace("_pt", "_quick")] if is_add_on else function
+        for function, is_add_on in zip(PRODUCTS["function"], IS_ADD_ON, strict=True)
+    ],
+    np.int64,
+)
 
 
 @kernel
@@ -34,46 +44,67 @@ def _free_geyser(observation: Record, view: Record) -> int:
 
 
 @kernel
-def _site(observation: Record, view: Record, product: int) -> tuple[bool, float, float]:
-    game_map, census, rule = observation.map, view.census, UNIT_RULES[product]
-    x, y = float(game_map.start[0]), float(game_map.start[1])
+def _has_room_for_add_on(observation: Record, view: Record, host: Record) -> bool:
     survey_ground(observation, view.survey)
-    if rule.kind == Kind.TOWN_HALL:
-        base, _ = nearest_free_base(observation, view.survey, product, x, y)
-        return base >= 0, float(game_map.bases[base, 0]), float(game_map.bases[base, 1])
-    spot = census.finished[PYLON] + census.pending[PYLON] if product == PYLON else 0
-    if rule.ground.attacks or spot >= len(_PYLON_SPOTS):
-        x, y = rally_point(observation, view.situation)
-    else:
-        x += _PYLON_SPOTS[spot, 0] * np.sign(game_map.width / 2 - x)
-        y += _PYLON_SPOTS[spot, 1] * np.sign(game_map.height / 2 - y)
-    return snap(observation, view.survey, product, x, y)
+    x, y = host.x + ADD_ON_OFFSET[0], host.y + ADD_ON_OFFSET[1]
+    return is_legal_site(observation, view.survey, int64(TECH_LAB), x, y)
 
 
 @kernel
-def _build(observation: Record, view: Record, product: int, action: Record) -> bool:
-    target = 0
-    if UNIT_RULES[product].kind == Kind.GAS:
+def _free_maker(observation: Record, view: Record, product: int, first: int) -> int:
+    """The first unit from this index on that could begin the product at once, or -1."""
+    function = _FUNCTIONS[product]
+    for index in range(first, observation.unit_count):
+        unit = observation.units[index]
+        if not can_select(function, unit.type, view.census.fitness[index]):
+            continue
+        if not UNIT_RULES[unit.type].is_structure:
+            if unit.order_count == 0 or unit.orders[0] != function:
+                return index
+        elif unit.order_count <= has_add_on(unit, REACTOR) and (
+            not IS_ADD_ON[product]
+            or (unit.type == PRODUCTS[product].maker and _has_room_for_add_on(observation, view, unit))
+        ):
+            return index
+    return -1
+
+
+@kernel
+def find_maker(observation: Record, view: Record, product: int) -> int:
+    """Who would make the product, or -1 if more than money stands in the way.
+
+    For a worker's building it is any number from 0: the worker is chosen with the site.
+    """
+    census = view.census
+    if not (is_unlocked(product, census.tech) and has_supply_for(product, observation.player)):
+        return -1
+    if not IS_BUILT[product]:
+        maker = _free_maker(observation, view, product, int64(0))
+        is_single = product == ARCHON and _free_maker(observation, view, product, maker + 1) < 0
+        return -1 if is_single else maker
+    rule = UNIT_RULES[product]
+    if census.finished[PRODUCTS[product].maker] == 0 or (rule.needs_power and not census.has_power):
+        return -1
+    return _free_geyser(observation, view) if rule.kind == Kind.GAS else 0
+
+
+@kernel
+def make(
+    observation: Record, view: Record, product: int, maker: int, x: float, y: float, action: Record
+) -> bool:
+    """Order an affordable product from `find_maker`'s unit, a building near (x, y). False with no site."""
+    function, target = _FUNCTIONS[product], int64(0)
+    if FUNCTION_RULES[function].target == Target.UNIT:
         target = _free_geyser(observation, view)
-        found, x, y = target >= 0, float(observation.units[target].x), float(observation.units[target].y)
-    else:
-        found, x, y = _site(observation, view, product)
-    worker = spare_worker(observation, x, y) if found else -1
-    if worker >= 0:
-        select_one(action, PRODUCTS[product].function, worker)
-        action.target, action.x, action.y = target, x, y
-    return worker >= 0
-
-
-@kernel
-def make(observation: Record, view: Record, product: int, action: Record) -> bool:
-    """Order an affordable product. False if there is no idle maker or no site."""
-    if is_building(product):
-        return _build(observation, view, product, action)
-    function = PRODUCTS[product].function
-    for index in range(observation.unit_count):
-        unit, fitness = observation.units[index], view.census.fitness[index]
-        if unit.order_count == 0 and can_select(function, unit.type, fitness & CAN_PRODUCE):
-            select_one(action, function, index)
-            return True
-    return False
+        x, y = observation.units[target].x, observation.units[target].y
+    if IS_BUILT[product]:
+        maker = spare_worker(observation, view, x, y)
+    if maker >= 0 and FUNCTION_RULES[function].target == Target.POINT:
+        found, action.x, action.y = find_site(observation, view, product, observation.units[maker], x, y)
+        if not found:
+            return False
+    if not order_one(action, function, maker, target):
+        return False
+    if product == ARCHON:
+        select(action, _free_maker(observation, view, product, maker + 1))
+    return True

@@ -1,125 +1,156 @@
 """What a teacher buys next: supply, workers, its build order, then more of its style."""
 
-from alphastar.bots.making import is_building, make
-from alphastar.game.jit import Record, int16, int64, kernel
-from alphastar.game.production import has_supply_for, is_unlocked, next_product
-from alphastar.game.rules import MAX_SUPPLY, PRODUCTS, PYLON, UNIT_RULES, WORKERS_PER_GEYSER
-from alphastar.game.statistic import list_outstanding
-from alphastar.game.vocabulary import UNIT_COUNT, UNITS, UPGRADE_COUNT
+import numpy as np
+from jaxtyping import Bool
 
-_PROBE, _NEXUS, _GATEWAY, _ASSIMILATOR = (
-    UNITS[name] for name in ("Probe", "Nexus", "Gateway", "Assimilator")
-)
+from alphastar.bots.making import find_maker, make
+from alphastar.bots.prerequisites import IS_BUILT, next_step
+from alphastar.bots.races import kit_of
+from alphastar.bots.siting import home_spot, unpowered_building
+from alphastar.bots.view import AIR, HIDDEN, HITS, had, types
+from alphastar.game.jit import Record, int64, kernel
+from alphastar.game.production import next_product
+from alphastar.game.rules import LOOPS_PER_SECOND, MAX_SUPPLY, PRODUCTS, UNIT_RULES, WORKERS_PER_GEYSER
+from alphastar.game.statistic import LOOKAHEAD, list_outstanding
+from alphastar.game.vocabulary import UNIT_COUNT, UPGRADE_COUNT
+
+_MAX_WISHES = 48
+WISHES = np.dtype([("count", "i8"), ("products", "i8", (_MAX_WISHES,)), ("outstanding", "i2", (LOOKAHEAD,))])
+
 _WORKERS_PER_BASE = 17 + 2 * WORKERS_PER_GEYSER
 _SPARE_MINERALS = 350
-_MOST_GATEWAYS = 8
-_LONGEST_TECH_PATH = 8
-MAX_WISHES = 32
+_SCARCE_GAS = 100
+_ORDER_LOOPS = 5 * 60 * LOOPS_PER_SECOND  # After this, what is left of the order holds nothing else up.
+_RIVALS_WORKERS = types("CommandCenter Larva")[PRODUCTS["maker"]]
 
 
 @kernel
-def _had(view: Record, unit_type: int) -> int:
-    return view.census.finished[unit_type] + view.census.pending[unit_type]
+def _wish(wishes: Record, product: int) -> None:
+    if product and wishes.count < _MAX_WISHES:
+        wishes.products[wishes.count] = product
+        wishes.count += 1
 
 
 @kernel
-def _wish(view: Record, product: int) -> None:
-    if view.wish_count < MAX_WISHES:
-        view.wishes[view.wish_count] = product
-        view.wish_count += 1
-
-
-@kernel
-def _first_missing_step(view: Record, product: int) -> int:
-    """The product itself, or the earliest thing on the way to it that has not been begun.
-
-    0 if there is no way to it, as for another race's units, whose makers go round in a circle.
-    """
-    for _ in range(_LONGEST_TECH_PATH):
-        recipe = PRODUCTS[product]
-        if recipe.requires and not _had(view, recipe.requires):
-            product = recipe.requires
-        elif recipe.maker != _PROBE and not _had(view, recipe.maker):
-            product = recipe.maker
-        else:
-            return _ASSIMILATOR if recipe.gas and not _had(view, int16(_ASSIMILATOR)) else product
-    return 0
-
-
-@kernel
-def _wish_for_basics(observation: Record, view: Record, style: Record) -> None:
+def _wish_for_supply(observation: Record, view: Record, wishes: Record) -> None:
     player, situation = observation.player, view.situation
     future_cap = player.supply_cap + situation.supply_coming
-    if future_cap < MAX_SUPPLY and future_cap - player.supply_used <= 3 * situation.producers - 2:
-        _wish(view, int64(PYLON))
-    bases = _had(view, int16(_NEXUS))
+    margin = max(3 * situation.producers - 2, player.supply_used / 6 - 1)
+    if future_cap < MAX_SUPPLY and future_cap - player.supply_used <= margin:
+        _wish(wishes, kit_of(observation).supply)
+
+
+@kernel
+def _wish_for_workers(observation: Record, view: Record, style: Record, wishes: Record) -> None:
+    kit = kit_of(observation)
+    bases = min(had(view, kit.hall), view.home_bases)
     workers = style.workers + _WORKERS_PER_BASE // 2 * max(bases - style.bases, 0)
-    if player.supply_workers + view.census.pending[_PROBE] < min(workers, _WORKERS_PER_BASE * bases):
-        _wish(view, int64(_PROBE))
+    count = observation.player.supply_workers + view.census.pending[kit.worker]
+    if count < min(workers, _WORKERS_PER_BASE * bases):
+        _wish(wishes, kit.worker)
+    if bases == 0:
+        _wish(wishes, kit.hall)
 
 
 @kernel
-def _wish_for_army(view: Record, style: Record) -> None:
-    for unit_type in style.army:
-        _wish(view, int64(unit_type))
+def _wish_for_answers(observation: Record, view: Record, wishes: Record) -> None:
+    """To what is cloaked, and to what flies and either shoots or keeps the game going."""
+    kit, layers = kit_of(observation), 0
+    for place in range(view.foe_count):
+        unit_type = observation.units[view.foes[place]].type
+        if HITS[unit_type] or UNIT_RULES[unit_type].is_structure:
+            layers |= view.foe_layers[place]
+    if layers & HIDDEN and not had(view, kit.detector):
+        _wish(wishes, next_step(observation, view, kit.detector))
+    if layers & AIR:
+        _wish(wishes, next_step(observation, view, kit.anti_air))
 
 
 @kernel
-def _wish_for_more(observation: Record, view: Record, style: Record, goal: Record) -> None:
-    for upgrade in range(UPGRADE_COUNT if view.outstanding[0] == 0 else 0):
+def _wish_for_extras(
+    observation: Record, view: Record, goal: Record, allowed: Bool[np.ndarray, " F"], wishes: Record
+) -> None:
+    kit = kit_of(observation)
+    if had(view, kit.attendant) < view.situation.hall_count:
+        _wish(wishes, kit.attendant)
+    for upgrade in range(UPGRADE_COUNT):
         product = UNIT_COUNT + upgrade
-        if goal.upgrades[upgrade] and next_product(PRODUCTS[product].function, observation.player) == product:
-            _wish(view, product)
-    _wish_for_army(view, style)
+        function = PRODUCTS[product].function
+        if goal.upgrades[upgrade] and allowed[function]:  # noqa: SIM102
+            if next_product(function, observation.player) == product:
+                _wish(wishes, product)
+
+
+@kernel
+def _wish_for_growth(observation: Record, view: Record, style: Record, wishes: Record) -> None:
+    kit, player = kit_of(observation), observation.player
+    if unpowered_building(observation) >= 0 and not view.census.pending[kit.supply]:
+        _wish(wishes, kit.supply)
+    bases = had(view, kit.hall)
+    if bases < view.home_bases and (bases < style.bases or player.minerals >= 2 * _SPARE_MINERALS):
+        _wish(wishes, kit.hall)
+    if player.vespene < _SCARCE_GAS and PRODUCTS[style.army[0]].gas:
+        _wish(wishes, kit.gas)
+    if had(view, style.producer) < style.producers and view.census.pending[style.producer] < 2:
+        _wish(wishes, style.producer)
+
+
+@kernel
+def list_wishes(
+    observation: Record,
+    view: Record,
+    style: Record,
+    goal: Record,
+    allowed: Bool[np.ndarray, " F"],
+    wishes: Record,
+) -> None:
+    wishes.count = 0
+    list_outstanding(goal.order, view.census, wishes.outstanding)
+    _wish_for_answers(observation, view, wishes)
+    for unit_type in style.army:
+        _wish(wishes, unit_type * (view.situation.enemy_strength > view.situation.army_strength))
+    _wish_for_supply(observation, view, wishes)
+    first = int64(wishes.outstanding[0])
+    _wish(wishes, first * _RIVALS_WORKERS[first])  # Else workers would never leave its maker free.
+    _wish_for_workers(observation, view, style, wishes)
+    before = wishes.count
+    for unit_type in wishes.outstanding:
+        _wish(wishes, next_step(observation, view, int64(unit_type)))
+    is_free = wishes.count == before or observation.loop >= _ORDER_LOOPS
+    if is_free:
+        _wish_for_extras(observation, view, goal, allowed, wishes)
+    for unit_type in style.army:
+        _wish(wishes, next_step(observation, view, unit_type) if is_free else unit_type)
     if observation.player.minerals >= _SPARE_MINERALS:
-        if _had(view, int16(_NEXUS)) < style.bases or observation.player.minerals >= 2 * _SPARE_MINERALS:
-            _wish(view, int64(_NEXUS))
-        if _had(view, int16(_GATEWAY)) < _MOST_GATEWAYS and view.census.idle[_GATEWAY] == 0:
-            _wish(view, int64(_GATEWAY))
+        _wish_for_growth(observation, view, style, wishes)
 
 
 @kernel
-def _is_ready_for(observation: Record, view: Record, product: int) -> bool:
-    """Whether only money stands in the way."""
-    census = view.census
-    if not (is_unlocked(product, census.tech) and has_supply_for(product, observation.player)):
-        return False
-    if product == _ASSIMILATOR:
-        return census.finished[PYLON] > 0 and _had(view, product) < 2 * census.finished[_NEXUS]
-    if is_building(product):
-        return census.finished[PYLON] > 0 or not UNIT_RULES[product].needs_power
-    return census.idle[PRODUCTS[product].maker] > 0
-
-
-@kernel
-def spend(observation: Record, view: Record, style: Record, goal: Record, action: Record) -> bool:
+def spend(observation: Record, view: Record, wishes: Record, action: Record) -> bool:
     """Buy the first wish that can be met.
 
     Minerals are saved for a wish that lacks nothing else, and gas for the build order's next item.
+    Supply is finished before any other building is begun, which keeps an opening in its order.
     """
-    view.wish_count = 0
-    if view.situation.enemy_strength > view.situation.army_strength:
-        _wish_for_army(view, style)
-    _wish_for_basics(observation, view, style)
-    list_outstanding(goal.order, view.census, view.outstanding)
-    for unit_type in view.outstanding:
-        if unit_type:
-            _wish(view, int64(_first_missing_step(view, unit_type)))
-    _wish_for_more(observation, view, style, goal)
-    player, spare_gas = observation.player, int64(observation.player.vespene)
-    for product in view.wishes[: view.wish_count]:
-        if not _is_ready_for(observation, view, product):
+    player, kit = observation.player, kit_of(observation)
+    spare_gas = int64(player.vespene)
+    for place in range(wishes.count):
+        product = wishes.products[place]
+        if IS_BUILT[product] and not view.census.in_any_form[kit.supply] and view.situation.hall_count:
+            product = 0 if view.situation.supply_coming else kit.supply
+        maker = find_maker(observation, view, product)
+        if maker < 0:
             continue
         if spare_gas < PRODUCTS[product].gas:
-            spare_gas *= product != view.outstanding[0]
+            spare_gas *= product != wishes.outstanding[0]
             continue
         if player.minerals < PRODUCTS[product].minerals:
             return False
-        if make(observation, view, product, action):
+        x, y = home_spot(observation, view, product * (product < UNIT_COUNT))
+        if make(observation, view, product, maker, x, y, action):
             return True
-        lacks_power = (
-            is_building(product) and UNIT_RULES[product].needs_power and not view.census.pending[PYLON]
-        )
-        if lacks_power and make(observation, view, int16(PYLON), action):
-            return True
+        if IS_BUILT[product] and UNIT_RULES[product].needs_power and not view.census.pending[kit.supply]:
+            x, y = home_spot(observation, view, kit.supply)
+            if make(observation, view, kit.supply, maker, x, y, action):
+                return True
     return False

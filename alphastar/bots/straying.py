@@ -3,19 +3,46 @@
 import numpy as np
 from jaxtyping import Bool, Float
 
-from alphastar.game.action import MAX_SELECTED
+from alphastar.bots.view import select
+from alphastar.game.action import MAX_DELAY
 from alphastar.game.jit import Record, kernel
 from alphastar.game.masks import TARGET_NEEDS, can_select, mark_legal_functions
 from alphastar.game.rules import FUNCTION_RULES
+from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 
-DICE = 5
+DICE = 6
 """Uniform numbers that one random action uses."""
+
+# The first prefix that fits decides. The likely mistakes are those that leave something to put right.
+_WEIGHT_OF_PREFIX = {
+    ("no_op", "Attack_pt", "Move_pt"): 8,
+    ("Stop", "Harvest_Gather", "Train_"): 4,
+    ("Build_Reactor_pt", "Build_TechLab_pt", "Effect_Salvage", "Effect_Explode"): 0.1,
+    ("Build", "Cancel", "HoldPosition", "Attack"): 1,
+    ("Research", "Morph", "Lift", "Burrow", "Load", "Smart", "Patrol", "Move"): 0.4,
+    ("",): 0.1,
+}
+MISTAKES = np.array(
+    [
+        next(weight for prefixes, weight in _WEIGHT_OF_PREFIX.items() if name.startswith(prefixes))
+        for name in FUNCTIONS.names
+    ]
+)
+"""How likely each function is as a teacher's mistake."""
+
+_NEAR_SHARE, _NEAR_TILES = 0.75, 12
 
 
 @kernel
-def _pick(options: Bool[np.ndarray, " K"], die: float) -> int:
-    indices = np.flatnonzero(options)
-    return indices[int(die * len(indices))] if len(indices) else 0
+def _pick(weights: Float[np.ndarray, " K"], die: float) -> int:
+    left = 0.0
+    for weight in weights:
+        left += weight * die
+    for index in range(len(weights)):
+        left -= weights[index]
+        if left < 0:
+            return index
+    return 0
 
 
 @kernel
@@ -23,25 +50,30 @@ def act_at_random(
     observation: Record,
     census: Record,
     allowed: Bool[np.ndarray, " F"],
-    dice: Float[np.ndarray, " 5"],
+    weights: Float[np.ndarray, " F"],
+    dice: Float[np.ndarray, " 6"],
     action: Record,
 ) -> None:
-    legal = np.empty_like(allowed)
+    """Most points are near the first unit chosen. Doing nothing lasts long, so that money piles up."""
+    legal, chances = np.empty(len(allowed), np.bool_), np.zeros(len(allowed))
     mark_legal_functions(observation, census, allowed, legal)
-    function = action.function = _pick(legal, dice[0])
-    casters, targets = np.zeros(observation.unit_count, np.bool_), np.zeros(observation.unit_count, np.bool_)
+    for function in range(len(allowed)):
+        chances[function] = weights[function] * legal[function]
+    function = action.function = _pick(chances, dice[0])
+    casters, targets = np.zeros(observation.unit_count), np.zeros(observation.unit_count)
     for index in range(observation.unit_count):
         casters[index] = can_select(function, observation.units[index].type, census.fitness[index])
-        targets[index] = census.fitness[index] & TARGET_NEEDS[function]
+        targets[index] = census.fitness[index] & TARGET_NEEDS[function] != 0
     first = _pick(casters, dice[1])
-    most = min(1 + int(dice[2] ** 4 * 12), MAX_SELECTED) if FUNCTION_RULES[function].selects_many else 1
+    leader = observation.units[first]
+    most = 1 + int(dice[2] ** 4 * 12) if FUNCTION_RULES[function].selects_many else 1
     for index in range(first, observation.unit_count):
-        if (
-            casters[index]
-            and observation.units[index].type == observation.units[first].type
-            and action.count < most
-        ):
-            action.selected[action.count] = index
-            action.count += 1
+        if casters[index] and observation.units[index].type == leader.type and action.count < most:
+            select(action, index)
     action.target = _pick(targets, dice[2])
     action.x, action.y = dice[3] * observation.map.width, dice[4] * observation.map.height
+    if dice[5] < _NEAR_SHARE:
+        action.x = min(max(leader.x + _NEAR_TILES * (2 * dice[3] - 1), 0), observation.map.width - 1)
+        action.y = min(max(leader.y + _NEAR_TILES * (2 * dice[4] - 1), 0), observation.map.height - 1)
+    if function == NO_OP:
+        action.delay = MAX_DELAY

@@ -4,11 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.statistic import Statistic
-from alphastar.game.vocabulary import UNITS
+from alphastar.game.vocabulary import RACES, UNITS
 
+_ARMY_TYPES = 3
 STYLE = np.dtype(
-    [("workers", "i4"), ("bases", "i4"), ("attack_supply", "i4"), ("army", "i2", (3,))], align=True
+    [(name, "i8") for name in ("workers", "bases", "attack_supply", "producer", "producers")]
+    + [("army", "i8", (_ARMY_TYPES,))]
 )
 
 
@@ -17,27 +20,28 @@ class Style:
     workers: int
     bases: int  # It expands unasked up to this many.
     attack_supply: int
-    army: tuple[str, ...]  # What it makes beyond its build order, the most wanted first.
+    army: str  # What it makes beyond its build order, the most wanted first.
     build_order: str  # Its own, for when it is given none.
+    upgrades: str = ""
 
     @property
     def statistic(self) -> Statistic:
-        return Statistic(order=tuple(self.build_order.split()))
+        return Statistic(order=tuple(self.build_order.split()), upgrades=tuple(self.upgrades.split()))
 
 
-STYLES = {
+_PROTOSS = {
     "rush": Style(
         workers=17,
         bases=1,
         attack_supply=6,
-        army=("Zealot",),
+        army="Zealot",
         build_order="Gateway Gateway Gateway Zealot Zealot Zealot Zealot Gateway Zealot Zealot Zealot Zealot",
     ),
     "timing": Style(
         workers=23,
         bases=1,
         attack_supply=20,
-        army=("Immortal", "Stalker", "Zealot"),
+        army="Immortal Stalker Zealot",
         build_order="Gateway Assimilator Gateway CyberneticsCore Assimilator Stalker Stalker Gateway "
         "Stalker Stalker Gateway Adept Stalker Stalker",
     ),
@@ -45,7 +49,7 @@ STYLES = {
         workers=44,
         bases=2,
         attack_supply=44,
-        army=("Immortal", "Stalker", "Zealot"),
+        army="Immortal Stalker Zealot",
         build_order="Gateway Nexus Assimilator CyberneticsCore Gateway Assimilator Stalker Stalker Gateway "
         "Gateway Stalker Stalker RoboticsFacility Gateway",
     ),
@@ -53,7 +57,7 @@ STYLES = {
         workers=26,
         bases=1,
         attack_supply=24,
-        army=("VoidRay", "Stalker", "Zealot"),
+        army="VoidRay Stalker Zealot",
         build_order="Gateway Assimilator CyberneticsCore Assimilator Gateway Stargate Stalker Zealot VoidRay "
         "Zealot VoidRay",
     ),
@@ -61,25 +65,125 @@ STYLES = {
         workers=24,
         bases=1,
         attack_supply=40,
-        army=("Immortal", "Stalker", "Zealot"),
+        army="Immortal Stalker Zealot",
         build_order="Gateway Forge Assimilator PhotonCannon CyberneticsCore Zealot PhotonCannon Assimilator "
         "RoboticsFacility Stalker Gateway PhotonCannon Immortal Stalker Immortal",
     ),
 }
+_TERRAN = {
+    "rush": Style(
+        workers=17,
+        bases=1,
+        attack_supply=6,
+        army="Marine",
+        build_order="Barracks Barracks Barracks Marine Marine Barracks Marine Marine Marine Marine",
+    ),
+    "timing": Style(
+        workers=23,
+        bases=1,
+        attack_supply=20,
+        army="Marauder Marine",
+        build_order="Barracks Refinery Barracks OrbitalCommand BarracksTechLab Barracks Marine Marauder "
+        "BarracksReactor Marine Marauder Marine Marine",
+        upgrades="Stimpack ShieldWall",
+    ),
+    "greedy": Style(
+        workers=44,
+        bases=2,
+        attack_supply=44,
+        army="SiegeTank Marauder Marine",
+        build_order="CommandCenter Barracks Refinery OrbitalCommand OrbitalCommand Barracks BarracksReactor "
+        "Factory Refinery BarracksTechLab Barracks FactoryTechLab Marine Marine SiegeTank",
+        upgrades="Stimpack ShieldWall",
+    ),
+    "air": Style(
+        workers=26,
+        bases=1,
+        attack_supply=24,
+        army="Banshee Marine",
+        build_order="Barracks Refinery Refinery Factory OrbitalCommand Marine Starport Marine "
+        "StarportTechLab Barracks Banshee Banshee Liberator",
+    ),
+    "defensive": Style(
+        workers=24,
+        bases=1,
+        attack_supply=40,
+        army="SiegeTank Marine",
+        build_order="Barracks Refinery Bunker Marine Barracks Marine Factory Bunker Marine Marine "
+        "FactoryTechLab OrbitalCommand SiegeTank Refinery",
+    ),
+}
+_ZERG = {
+    "rush": Style(
+        workers=14,
+        bases=1,
+        attack_supply=3,
+        army="Zergling",
+        build_order="SpawningPool Zergling Zergling Zergling Zergling Zergling Zergling Queen",
+    ),
+    "timing": Style(
+        workers=21,
+        bases=1,
+        attack_supply=20,
+        army="Roach Zergling",
+        build_order="SpawningPool Extractor Queen RoachWarren Roach Roach Roach Roach Roach Ravager",
+    ),
+    "greedy": Style(
+        workers=44,
+        bases=2,
+        attack_supply=44,
+        army="Hydralisk Roach Zergling",
+        build_order="Hatchery Extractor SpawningPool Queen Queen RoachWarren Extractor Lair Extractor Roach "
+        "Roach HydraliskDen",
+        upgrades="GlialReconstitution EvolveGroovedSpines",
+    ),
+    "air": Style(
+        workers=26,
+        bases=1,
+        attack_supply=20,
+        army="Mutalisk Zergling",
+        build_order="SpawningPool Extractor Extractor Queen Lair Zergling Zergling Spire Queen Mutalisk "
+        "Mutalisk Mutalisk",
+    ),
+    "defensive": Style(
+        workers=24,
+        bases=1,
+        attack_supply=40,
+        army="Hydralisk Roach Zergling",
+        build_order="SpawningPool SpineCrawler SpineCrawler Queen Extractor Zergling Zergling RoachWarren "
+        "SpineCrawler Queen Roach Roach Extractor",
+    ),
+}
+RACE_STYLES = {"Protoss": _PROTOSS, "Terran": _TERRAN, "Zerg": _ZERG}
+STYLES = _PROTOSS
+
+# What each race adds when minerals pile up, and how many at most.
+_PRODUCERS = {"Protoss": ("Gateway", 10), "Terran": ("Barracks", 10), "Zerg": ("Hatchery", 5)}
+
+_HALLS = {name for name in UNITS.names if UNIT_RULES["kind"][UNITS[name]] == Kind.TOWN_HALL}
+_EXPANSIONS = {name for name in _HALLS if not UNIT_RULES["counts_as"][UNITS[name], 0]}
+_GAS = {name for name in UNITS.names if UNIT_RULES["kind"][UNITS[name]] == Kind.GAS}
+_DEFENCES = {"PhotonCannon", "Bunker", "SpineCrawler"}
+_AIR_TECH = {"Stargate", "StarportTechLab", "Spire"}
 
 
 def style_of(statistic: Statistic) -> str:
-    order = statistic.order
-    if order and "Assimilator" not in order[:5] and "Nexus" not in order[:5]:
+    first_five, first_ten = set(statistic.order[:5]), set(statistic.order[:10])
+    if first_five and not first_five & (_GAS | _EXPANSIONS):
         return "rush"
-    if "PhotonCannon" in order[:10]:
+    if first_ten & _DEFENCES:
         return "defensive"
-    if "Stargate" in order[:10]:
+    if first_ten & _AIR_TECH:
         return "air"
-    return "greedy" if "Nexus" in order[:5] else "timing"
+    return "greedy" if first_five & _EXPANSIONS else "timing"
 
 
-def style_record(name: str) -> np.ndarray:
-    style = STYLES[name]
-    army = [UNITS[unit] for unit in style.army]
-    return np.array((style.workers, style.bases, style.attack_supply, army + [0] * (3 - len(army))), STYLE)
+def style_records(name: str) -> np.ndarray:
+    """A STYLE for each race, at the race's number."""
+    records = np.zeros(len(RACES), STYLE)
+    for race, styles in RACE_STYLES.items():
+        style, (producer, producers) = styles[name], _PRODUCERS[race]
+        army = [UNITS[unit] for unit in style.army.split()]
+        numbers = style.workers, style.bases, style.attack_supply, UNITS[producer], producers
+        records[RACES.index(race)] = *numbers, army + [0] * (_ARMY_TYPES - len(army))
+    return records

@@ -3,41 +3,40 @@
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from alphastar.bots.army import direct_army
+from alphastar.bots.army import call_militia, direct_army
+from alphastar.bots.chores import resume_building, spend_energy
 from alphastar.bots.economy import assign_workers
-from alphastar.bots.spending import MAX_WISHES, spend
-from alphastar.bots.straying import DICE, act_at_random
-from alphastar.bots.styles import STYLE, style_of, style_record
+from alphastar.bots.habits import FIGHTING, RESTORING
+from alphastar.bots.reflexes import react
+from alphastar.bots.spending import WISHES, list_wishes, spend
+from alphastar.bots.straying import DICE, MISTAKES, act_at_random
+from alphastar.bots.styles import STYLE, style_of, style_records
+from alphastar.bots.view import VIEW, look
 from alphastar.game.action import ACTION
-from alphastar.game.census import CENSUS, take_census
 from alphastar.game.controller import Decisions
-from alphastar.game.jit import Record, entry_kernel, kernel, scratch
-from alphastar.game.placement import SURVEY
-from alphastar.game.situation import SITUATION, assess
-from alphastar.game.statistic import LOOKAHEAD, Statistic
+from alphastar.game.jit import Record, entry_kernel, inlined, scratch
+from alphastar.game.statistic import Statistic
+from alphastar.game.vocabulary import FUNCTIONS, RACES
 
 BUSY_DELAY, IDLE_DELAY = 16, 40
 
-_VIEW = np.dtype(
-    [
-        ("census", CENSUS),
-        ("situation", SITUATION),
-        ("survey", SURVEY),
-        ("outstanding", "i2", (LOOKAHEAD,)),
-        ("wishes", "i2", (MAX_WISHES,)),
-        ("wish_count", "i4"),
-    ],
-    align=True,
-)
+_WORKERS_BEFORE_GAS = 8
+_ENOUGH_GAS, _TOO_MUCH_GAS = 300, 700
 
 
-@kernel
-def _teach(observation: Record, view: Record, style: Record, goal: Record, action: Record) -> bool:
-    assess(observation, view.situation)
+@inlined
+def _teach(observation: Record, view: Record, wishes: Record, style: Record, action: Record) -> bool:
+    workers, gas = int(observation.player.supply_workers), observation.player.vespene
+    least_on_gas = (workers - _WORKERS_BEFORE_GAS) // 2 * (gas < _ENOUGH_GAS)
     return (
-        spend(observation, view, style, goal, action)
-        or direct_army(observation, view.situation, style, action)
-        or assign_workers(observation, view.situation, action)
+        react(observation, view, FIGHTING, action)
+        or call_militia(observation, view, action)
+        or spend(observation, view, wishes, action)
+        or spend_energy(observation, view, action)
+        or resume_building(observation, view, action)
+        or assign_workers(observation, view, least_on_gas, workers * (gas < _TOO_MUCH_GAS), action)
+        or direct_army(observation, view, style, action)
+        or react(observation, view, RESTORING, action)
     )
 
 
@@ -48,38 +47,49 @@ def _decide(
     styles: np.ndarray,
     sides: Int[np.ndarray, " B"],
     allowed: Bool[np.ndarray, " F"],
+    intended: Bool[np.ndarray, " F"],
+    mistakes: Float[np.ndarray, " F"],
     strays: Bool[np.ndarray, " B"],
-    dice: Float[np.ndarray, "B 5"],
+    dice: Float[np.ndarray, "B 6"],
     view: Record,
+    wishes: Record,
 ) -> np.ndarray:
     actions = np.zeros(len(sides), ACTION)
     for row, side in enumerate(sides):
         observation, action = observations[side], actions[row]
-        take_census(observation, view.census)
+        look(observation, view)
         action.repeat, action.delay = 1, BUSY_DELAY
         if strays[row]:
-            act_at_random(observation, view.census, allowed, dice[row], action)
-        elif not _teach(observation, view, styles[side], seats[side].goal, action):
+            act_at_random(observation, view.census, allowed, mistakes, dice[row], action)
+            continue
+        style = styles[side, observation.player.race]
+        list_wishes(observation, view, style, seats[side].goal, intended, wishes)
+        if not _teach(observation, view, wishes, style, action):
             action.delay = IDLE_DELAY
     return actions
 
 
 class Teacher:
-    """A Controller. It strays from its script in `stray_rate` of its decisions; at 1 it plays at random."""
+    """A Controller for any race.
+
+    It makes a likely mistake in `stray_rate` of its decisions. At 1, every legal function is as likely.
+    """
 
     def __init__(
         self, sides: int, allowed: Bool[np.ndarray, " F"], rng: np.random.Generator, stray_rate: float = 0.0
     ) -> None:
-        self._styles = np.zeros(sides, STYLE)
+        self._styles = np.zeros((sides, len(RACES)), STYLE)
         self._allowed, self._rng, self._stray_rate = allowed, rng, stray_rate
+        self._intended = allowed & np.not_equal(FUNCTIONS.names, "Research_WarpGate_quick")
+        self._mistakes = MISTAKES if stray_rate < 1 else np.ones_like(MISTAKES)
+        self._workspace = scratch(VIEW), scratch(WISHES)
 
     def begin(self, side: int, seat: np.void) -> None:
-        self._styles[side] = style_record(style_of(Statistic.from_record(seat["goal"])))
+        self._styles[side] = style_records(style_of(Statistic.from_record(seat["goal"])))
 
     def decide(self, observations: np.ndarray, seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Decisions:
         strays = self._rng.random(len(sides)) < self._stray_rate
         dice = self._rng.random((len(sides), DICE))
-        actions = _decide(
-            observations, seats, self._styles, sides, self._allowed, strays, dice, scratch(_VIEW)
-        )
+        masks = self._allowed, self._intended, self._mistakes
+        actions = _decide(observations, seats, self._styles, sides, *masks, strays, dice, *self._workspace)
         return Decisions(actions, strays)
