@@ -10,6 +10,7 @@ from alphastar.game.jit import scratch
 from alphastar.game.observation import OBSERVATION
 from alphastar.sim.founding import found_game
 from alphastar.sim.issuing import issue_commands
+from alphastar.sim.maps import Layout
 from alphastar.sim.roster import RULES_HASH, SUPPORTED
 from alphastar.sim.state import GAME, ORDER
 from alphastar.sim.stepping import advance_games
@@ -31,8 +32,9 @@ class Sim:
         self._sides = self.games["sides"]
         self._trackers: dict[int, Tracker] = {}
 
-    def start(self, game: int, setup: GameSetup, record: bool = False) -> None:
-        found_game(self.games[game], self.observations[2 * game : 2 * game + 2], setup, record)
+    def start(self, game: int, setup: GameSetup, record: bool = False, layout: Layout | None = None) -> None:
+        """With a layout, the game is played on that, whatever the map's name."""
+        found_game(self.games[game], self.observations[2 * game : 2 * game + 2], setup, record, layout)
         self._trackers.pop(game, None)
         if record:
             self._trackers[game] = Tracker(self.games, game)

@@ -123,7 +123,9 @@ def _populate(game: Record, placements: np.ndarray) -> None:
     update_vision(game)
 
 
-def found_game(game: Record, observations: np.ndarray, setup: GameSetup, record: bool) -> None:
+def found_game(
+    game: Record, observations: np.ndarray, setup: GameSetup, record: bool, layout: Layout | None = None
+) -> None:
     """Reset a GAME, and the unchanging part of its two observations. A scenario sets races and time."""
     scenario = find_scenario(setup.map)
     races = scenario.races if scenario else setup.races
@@ -135,7 +137,7 @@ def found_game(game: Record, observations: np.ndarray, setup: GameSetup, record:
     if scenario:
         layout, placed = _stage(game, scenario, setup.seed)
     else:
-        layout, players["minerals"] = find_layout(setup.map, setup.seed), STARTING_MINERALS
+        layout, players["minerals"] = layout or find_layout(setup.map, setup.seed), STARTING_MINERALS
         resources = zip(layout.resource_types.tolist(), layout.resource_positions.tolist(), strict=True)
         placed = [(unit_type, NEUTRAL, x, y, NOBODY) for unit_type, (x, y) in resources]
         placed += _settlers(layout, 0, races[0]) + _settlers(layout, 1, races[1])

@@ -13,7 +13,7 @@ from alphastar.sim.roster import GAS_HARVEST_LOOPS, MULE_HARVEST_LOOPS, TURNAROU
 from alphastar.sim.state import NOBODY
 from alphastar.sim.tags import is_alive, is_known, slot_of
 
-_PATIENCE_LOOPS = 16  # A worker who would wait longer tries another patch, once a trip.
+_PATIENCE_LOOPS = 16  # A worker who would wait longer looks for another patch, once a trip.
 _MINERAL_REACH = 1.2
 
 
@@ -35,11 +35,23 @@ def source_of(game: Record, resource: Record) -> Record:
 
 
 @kernel
-def _change_patch(game: Record, worker: Record) -> bool:
-    order = worker.orders[0]
-    slot = least_busy_mineral(game, order.x, order.y)
+def _better_patch(game: Record, worker: Record, own: Record) -> int:
+    """The nearest free patch that the worker can reach before its turn comes at its own."""
+    if worker.changed_patch or own.busy_until <= game.loop + _PATIENCE_LOOPS:
+        return NOBODY
+    chosen, least = NOBODY, min(_MINERAL_REACH + (own.busy_until - game.loop) * worker.speed, BASE_RADIUS)
+    for slot in range(game.neutral_slots):
+        patch = game.bodies[slot]
+        is_free = patch.alive and patch.busy_until <= game.loop and rule_of(patch).kind == Kind.MINERAL
+        if is_free and between(worker, patch) < least:
+            chosen, least = slot, between(worker, patch)
+    return chosen
+
+
+@kernel
+def _change_patch(game: Record, worker: Record, slot: int) -> bool:
     if slot != NOBODY:
-        aim_at(order, game.bodies[slot], worker.owner)
+        aim_at(worker.orders[0], game.bodies[slot], worker.owner)
         worker.changed_patch, worker.replan_at, worker.harvested_at = True, 0, 0
     return slot != NOBODY
 
@@ -50,19 +62,27 @@ def _pause(game: Record, worker: Record) -> None:
 
 
 @kernel
+def _bank_load(game: Record, worker: Record) -> None:
+    side, kind = game.sides[worker.owner], int(worker.carrying_gas)
+    side.crumbs[kind] += worker.carrying * (1 + game.mining_surplus)
+    amount = int(side.crumbs[kind])
+    side.crumbs[kind] -= amount
+    if worker.carrying_gas:
+        side.player.vespene += amount
+        side.player.collected_vespene += amount
+    else:
+        side.player.minerals += amount
+        side.player.collected_minerals += amount
+
+
+@kernel
 def _deliver(game: Record, worker: Record, source: Record) -> None:
     if source.town_hall[worker.owner] == NOBODY:
         return
     hall = game.bodies[source.town_hall[worker.owner]]
     reach = hall.radius + worker.radius
     if approach(game, worker, hall.x, hall.y, reach) and between(worker, hall) <= reach + 1:
-        player = game.sides[worker.owner].player
-        if worker.carrying_gas:
-            player.vespene += worker.carrying
-            player.collected_vespene += worker.carrying
-        else:
-            player.minerals += worker.carrying
-            player.collected_minerals += worker.carrying
+        _bank_load(game, worker)
         worker.carrying, worker.changed_patch = 0, False
         _pause(game, worker)
 
@@ -91,9 +111,9 @@ def _join_line(game: Record, worker: Record, resource: Record, is_gas: bool) -> 
         return
     if figures_of(worker).load:  # A MULE mines beside the line.
         worker.harvested_at = game.loop + MULE_HARVEST_LOOPS
-    elif not is_gas and not worker.changed_patch and resource.busy_until > game.loop + _PATIENCE_LOOPS:
-        _change_patch(game, worker)
-    elif resource.finished:
+    elif resource.finished and (
+        is_gas or not _change_patch(game, worker, _better_patch(game, worker, resource))
+    ):
         resource.busy_until = max(resource.busy_until, game.loop) + harvest_loops(resource)
         worker.harvested_at = resource.busy_until
 
@@ -115,7 +135,9 @@ def gather(game: Record, worker: Record) -> None:
     elif not exists:
         if is_known(game, worker.owner, worker.orders[0].target_tag):  # It ran out under the fog.
             approach(game, worker, resource.x, resource.y, _MINERAL_REACH)
-        elif not _change_patch(game, worker):
+        elif not _change_patch(
+            game, worker, least_busy_mineral(game, worker.orders[0].x, worker.orders[0].y)
+        ):
             finish_order(worker)
     elif worker.harvested_at:
         _harvest(game, worker, source_of(game, resource), is_gas)

@@ -22,7 +22,8 @@ STARTING_UNITS = {
 }
 """The town hall, the worker, and any others."""
 
-MINERAL_HARVEST_LOOPS, GAS_HARVEST_LOOPS, MULE_HARVEST_LOOPS = 44.6, 33.0, 91.0
+MINERAL_HARVEST_LOOPS, GAS_HARVEST_LOOPS, MULE_HARVEST_LOOPS = 47.0, 33.0, 91.0
+"""With the change of workers, so a patch yields at most 143 a minute and a geyser 163."""
 TURNAROUND_LOOPS = 20.0  # Stands in for braking and accelerating at a patch and at a town hall.
 
 SHIELD_DELAY_LOOPS = 10 * LOOPS_PER_DATA_SECOND

@@ -138,6 +138,7 @@ SIDE = np.dtype(
         ("due", "?"),
         ("upgraded", "?"),  # Since the last stocktaking.
         ("debts", "f4", (2,)),  # Fractions of minerals and gas, for repairs.
+        ("crumbs", "f4", (2,)),  # Fractions of minerals and gas, from the mining surplus.
         ("buildings", "i4"),
         ("town_halls", "i4"),
         ("fighters", "i4"),
@@ -181,6 +182,7 @@ GAME = np.dtype(
         ("stale", "?"),  # Something was made, changed or lost since the last stocktaking.
         ("has_creep", "?"),
         ("score", "f4"),
+        ("mining_surplus", "f4"),  # Every load is worth this share more. Only `fidelity` sets it.
         ("neutral_slots", "i4"),  # Resources come first, and never act.
         ("used_slots", "i4"),
         ("births", "i4"),

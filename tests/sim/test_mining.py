@@ -52,7 +52,46 @@ def test_a_base_saturates_at_three_workers_a_patch():
     at_16, at_24, at_32 = map(mineral_income, (16, 24, 32))
     assert 1.1 * at_16 < at_24
     # A real patch yields about 143 a minute at most.
-    assert [at_24, at_32] == pytest.approx([8 * 143] * 2, rel=0.07)
+    assert [at_24, at_32] == pytest.approx([8 * 143] * 2, rel=0.03)
+
+
+def lone_patch_income(place, workers):
+    scene = Scene().without_workers()
+    patches = sorted(home_patches(scene), key=lambda patch: gap(patch, scene.home))
+    patch = patches.pop(place)
+    for other in patches:
+        scene.set(other["tag"], alive=False)
+    send_workers(scene, workers, [patch])
+    return income(scene)
+
+
+def test_a_near_patch_pays_more_than_a_far_one_until_both_are_full():
+    near, far = ([lone_patch_income(place, workers) for workers in (1, 2, 3)] for place in (0, -1))
+    # The real game's 45 and 39 a minute at Normal speed.
+    assert near == pytest.approx([63, 126, 143], rel=0.06)
+    assert far == pytest.approx([55, 110, 143], rel=0.06)
+
+
+def test_workers_sent_to_one_patch_spread_over_the_line():
+    scene = Scene().without_workers()
+    send_workers(scene, 16, home_patches(scene)[:1])
+    assert income(scene) == pytest.approx(mineral_income(16), rel=0.05)
+
+
+@pytest.mark.parametrize(("place", "haul"), [(0, 225), (-1, 200)])
+def test_a_mule_makes_nine_trips_to_a_near_patch_and_eight_to_a_far_one(place, haul):
+    scene = Scene(races=("Terran", "Terran")).without_workers()
+    patch = sorted(home_patches(scene), key=lambda patch: gap(patch, scene.home))[place]
+    orbital = scene.put("OrbitalCommand", scene.field())
+    assert scene.settle().order("Effect_CalldownMULE_unit", orbital, target=patch["tag"]) == Result.SUCCESS
+    assert scene.run(1600).player()["collected_minerals"] == haul
+
+
+def test_a_mining_surplus_scales_income_with_nothing_lost_to_rounding():
+    scene = Scene().without_workers()
+    scene.state["mining_surplus"] = -0.15
+    send_workers(scene, 12, home_patches(scene))
+    assert income(scene) == pytest.approx(0.85 * mineral_income(12), abs=1)
 
 
 def test_income_after_a_minute_is_that_of_human_games(shared_data):
