@@ -36,6 +36,7 @@ class Event(IntEnum):
     UNIT_INIT = 6
     UNIT_DONE = 7
     UNIT_POSITIONS = 8
+    PLAYER_SETUP = 9
 
 
 @dataclass

@@ -4,7 +4,18 @@ import sys
 
 import typer
 
-from alphastar.cli import bench, doctor, league_commands, live, match, replay_commands, serve, train, watch
+from alphastar.cli import (
+    bench,
+    doctor,
+    fidelity,
+    league_commands,
+    live,
+    match,
+    replay_commands,
+    serve,
+    train,
+    watch,
+)
 from alphastar.errors import UsageError
 from alphastar.runtime import keep_freed_memory
 from league.errors import LeagueError
@@ -27,6 +38,7 @@ for command in (
     serve.serve,
     doctor.doctor,
     bench.bench,
+    fidelity.fidelity,
 ):
     app.command()(command)
 app.add_typer(league_commands.app, name="league")
