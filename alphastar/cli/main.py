@@ -6,6 +6,7 @@ import typer
 
 from alphastar.cli import (
     bench,
+    dashboard,
     doctor,
     fidelity,
     league_commands,
@@ -33,6 +34,7 @@ for command in (
     match.match,
     match.players,
     watch.watch,
+    dashboard.dashboard,
     live.play,
     live.export,
     serve.serve,

@@ -1,0 +1,1 @@
+"""A league in the browser, while it trains or after."""
