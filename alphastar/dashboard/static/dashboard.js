@@ -6,7 +6,7 @@ import { ROLES } from "plotting";
 import { drawTraining, otherMeasures } from "training";
 
 const POLL_MS = 4000;
-const LIVE_WITHIN_S = 60;
+const LIVE_WITHIN_S = 30;
 const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 }).format;
 
 let { figures, is_served: isServed } = await embeddedData();

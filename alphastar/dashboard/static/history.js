@@ -55,7 +55,7 @@ export function drawNash({ players, mixtures }) {
   const labelled = mixtures.map((_, step) => step).filter((step) => (mixtures.length - 1 - step) % every === 0);
   return plot(byId("nash"), mixtures.length > 1 ? [bars] : [], {
     barmode: "overlay", bargap: 0.04, uniformtext: { mode: "hide", minsize: 10 },
-    xaxis: axis({ title: titled("Players in the league"), tickvals: labelled, ticktext: labelled.map((step) => mixtures[step].count), showgrid: false }),
+    xaxis: axis({ title: titled("Players in the league"), tickvals: labelled, ticktext: labelled.map((step) => mixtures[step].count), showgrid: false, zeroline: false }),
     yaxis: axis({ tickformat: ".0%", range: [0, 1], dtick: 0.25, showgrid: false }),
   }, NOT_YET);
 }

@@ -89,10 +89,10 @@ async function openPair(figures, row, column, record, isServed) {
     element("h2", named(row), " against ", named(column)),
     element("p.rate", record ? percent(record.rate) : "Not played"),
     element("p.muted", record?.detail),
-    saved,
     ...(isServed
       ? [element("h3.caption", "Watch a new game"), element("p.muted", `It is played as you open it, which takes ${wait}, and counts in no table.`), element("div.links", fresh)]
       : [element("h3.caption", "Games"), element("p.muted", "This page is a saved copy. To watch them, open the run with ", element("code", "alphastar dashboard"), ".")]),
+    saved,
   );
   byId("pair").showModal();
   const answer = isServed && (await fetch(`saved?${new URLSearchParams(pair)}`).catch(() => null));

@@ -2,7 +2,7 @@
 import { LOOPS_PER_SECOND, clamp, mix } from "dom";
 import { countUpTo } from "game";
 
-const CLOSEST_FOLLOW_TILES = 24;
+const CLOSEST_FOLLOW_TILES = 20;
 const MOST_PIXELS_PER_TILE = 64;
 const EASE_SECONDS = 5;
 const LOOK_LOOPS = 12 * LOOPS_PER_SECOND;
@@ -31,7 +31,7 @@ function direct(game, whole) {
     const loop = second * LOOPS_PER_SECOND;
     const fight = costliestFirst.find((one) => one.first_loop - lead <= loop && loop <= one.last_loop + lead);
     if (!fight) return whole;
-    const [x, y, width, height] = boxOf(heartOf(fight, game.deaths, loop), 14, CLOSEST_FOLLOW_TILES);
+    const [x, y, width, height] = boxOf(heartOf(fight, game.deaths, loop), 12, CLOSEST_FOLLOW_TILES);
     return [x, y, Math.min(width, whole[2]), Math.min(height, whole[3])];
   });
   const offsets = Array.from({ length: 2 * EASE_SECONDS - 1 }, (_, index) => index + 1 - EASE_SECONDS);

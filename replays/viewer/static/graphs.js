@@ -23,7 +23,7 @@ function measuresOf(game) {
     lines: game.orders.map(({ thinks, loops, rows }) => (thinks ? thin(loops, rows.map((row) => row.winProbability ?? 0.5)) : [])),
     read: (side, loop) => game.winProbabilityAt(side, loop),
   };
-  const measures = [fromFrames("Army value", game.frames.army), fromFrames("Income a minute", game.frames.income)];
+  const measures = [fromFrames("Army value", game.frames.army), ...(game.frames.income.some(Boolean) ? [fromFrames("Income a minute", game.frames.income)] : [])];
   return game.orders.some((side) => side.thinks) ? [chances, ...measures] : measures;
 }
 

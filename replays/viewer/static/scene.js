@@ -182,10 +182,10 @@ export class Scene {
   #drawBars(unit) {
     const { context } = this;
     if (unit.owner === NEUTRAL) return;
-    const span = clamp(unit.radius * 1.7, 8, 56);
-    const thickness = this.camera.scale < 12 ? 1.5 : 2.5;
+    const span = clamp(unit.radius * 1.4, 7, 56);
+    const thickness = this.camera.scale < 12 ? 1.5 : 2;
     const bar = (top, share, fill, width) => {
-      context.fillStyle = INK;
+      context.fillStyle = "rgb(9 12 18 / 0.6)";
       context.fillRect(unit.pixelX - width / 2 - 0.5, top - 0.5, width + 1, thickness + 1);
       context.fillStyle = fill;
       context.fillRect(unit.pixelX - width / 2, top, width * share, thickness);
@@ -193,9 +193,9 @@ export class Scene {
     const hasShields = unit.type.shields > 0 && this.game.engine !== "tracker";
     const whole = unit.progress < 1 ? unit.progress - 0.05 : 0.99; // Health grows with construction.
     if (unit.health < whole || (hasShields && unit.shields < whole)) {
-      const top = unit.pixelY - unit.radius * (isBuilding(unit.type) ? 1 : 1.25) - thickness - 2;
+      const top = unit.pixelY - unit.radius - thickness - 2;
       bar(top, unit.health, unit.health < 0.35 ? "#ff6b5e" : "#f2f5fa", span);
-      if (hasShields) bar(top - thickness - 1, unit.shields, "#a99bff", span);
+      if (hasShields && unit.shields > 0.02) bar(top - thickness - 1, unit.shields, "#a99bff", span);
     }
     if (!unit.making) return;
     bar(unit.pixelY + unit.radius * (isBuilding(unit.type) ? 0.55 : 1.3), unit.makingProgress, PAINTS[unit.owner].main, Math.max(0.9 * unit.radius, 6));
@@ -226,17 +226,22 @@ export class Scene {
     }
   }
 
-  // The oldest unit of each type and side carries the name, so that it does not hop about.
+  // Of each type and side, the first unit with room beside it carries the name.
   #drawNames() {
     const { context } = this;
     const [named, boxes] = [new Set(), []];
     Object.assign(context, { font: `500 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
-    for (const unit of this.placed) {
+    const soldiers = this.placed.filter((unit) => unit.type.kind === "army");
+    for (const unit of soldiers) {
       const key = `${unit.owner} ${unit.type.name}`;
-      if (unit.type.kind !== "army" || named.has(key)) continue;
+      if (named.has(key)) continue;
+      const [x, half] = [unit.pixelX, context.measureText(unit.type.label).width / 2 + 4];
+      const isFree = (y) =>
+        !boxes.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 15) &&
+        !soldiers.some((other) => Math.abs(other.pixelX - x) < half + other.radius / 2 && Math.abs(other.pixelY - y) < 6 + other.radius);
+      const y = [1, -1].map((side) => unit.pixelY + side * (unit.radius * 1.2 + 12)).find(isFree);
+      if (y === undefined) continue;
       named.add(key);
-      const [x, y, half] = [unit.pixelX, unit.pixelY + unit.radius * 1.2 + 10, context.measureText(unit.type.label).width / 2 + 4];
-      if (boxes.some((box) => Math.abs(box.x - x) < box.half + half && Math.abs(box.y - y) < 15)) continue;
       boxes.push({ x, y, half });
       context.fillStyle = "rgb(9 12 18 / 0.72)";
       context.beginPath();

@@ -9,10 +9,10 @@ import { SidePanel, describeUnit } from "panels";
 import { Scene } from "scene";
 
 const PANEL_PERIOD_MS = 120; // Text that changes faster cannot be read.
+const SHORT_GAME_LOOPS = 75 * LOOPS_PER_SECOND;
 
 class Viewer {
   loop = 0;
-  speed = 4;
   fog = null;
   isPlaying = !matchMedia("(prefers-reduced-motion)").matches;
   showsMind = true;
@@ -26,6 +26,7 @@ class Viewer {
     const seek = (loop) => this.seek(loop);
     const ground = new Ground(game);
     this.game = game;
+    this.speed = game.lastLoop < SHORT_GAME_LOOPS ? 1 : 4;
     this.hasFog = game.engine !== "tracker";
     this.camera = new Camera(game, ground.bounds);
     this.scene = new Scene(byId("map"), game, ground, this.camera);
