@@ -97,7 +97,7 @@ def _palette(samples: Iterable[av.VideoFrame]) -> av.VideoFrame:
     source = graph.add_buffer(
         width=sheet.width, height=sheet.height, format=sheet.format, time_base=Fraction(1)
     )
-    graph.link_nodes(source, graph.add("palettegen"), graph.add("buffersink")).configure()
+    graph.link_nodes(source, graph.add("palettegen", "max_colors=128"), graph.add("buffersink")).configure()
     graph.vpush(sheet)
     graph.vpush(None)
     return graph.vpull()

@@ -13,6 +13,9 @@ export class Scene {
     Object.assign(this, { canvas, game, ground, camera });
     this.context = canvas.getContext("2d", { alpha: false });
     this.placed = [];
+    // The minimap takes a corner in which neither side starts.
+    const home = [...game.unitsAt(0).values()].find((unit) => unit.owner === 0);
+    this.isMinimapOnTop = home?.x < camera.whole[0] === home?.y < camera.whole[1];
   }
 
   draw(units, { loop, speed, fog, showsMind, showsNames, hovered }) {
@@ -262,7 +265,7 @@ export class Scene {
     const [left, bottom, right, top] = ground.bounds;
     const scale = (0.2 * camera.height) / Math.max(top - bottom, right - left);
     context.save();
-    context.transform(scale, 0, 0, -scale, 14 - left * scale, camera.height - 14 + bottom * scale);
+    context.transform(scale, 0, 0, -scale, 14 - left * scale, this.isMinimapOnTop ? 14 + top * scale : camera.height - 14 + bottom * scale);
     const margin = 4 / scale;
     const frame = new Path2D();
     frame.roundRect(left - margin, bottom - margin, right - left + 2 * margin, top - bottom + 2 * margin, margin);
