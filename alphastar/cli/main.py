@@ -11,6 +11,7 @@ from alphastar.cli import (
     fidelity,
     league_commands,
     live,
+    maps,
     match,
     replay_commands,
     serve,
@@ -44,6 +45,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(league_commands.app, name="league")
+app.add_typer(maps.app, name="maps")
 app.add_typer(replay_commands.app, name="replays")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from alphastar.live.connection import LOOPBACK
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
 
 PORT_OFFSETS = (2, 3, 4, 5)
 """From the start port: the server's game and base ports, then the client's."""

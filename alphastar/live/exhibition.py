@@ -13,11 +13,11 @@ from alphastar.live.client import Client, GameReport
 from alphastar.live.connection import Connection, connected
 from alphastar.live.contract import Invitation
 from alphastar.live.lobby import open_lobby
+from alphastar.protocol import messages
 from alphastar.sc2.hosting import together
 from alphastar.sc2.install import Install
 from alphastar.sc2.participant import Participant
 from alphastar.sc2.process import EngineFault
-from alphastar.sc2.protocol import messages
 from replays.files import write_atomically
 
 _WATCH_LOOPS = 22

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import portpicker
 
 from alphastar.live.contract import PORT_OFFSETS, Invitation
+from alphastar.protocol import messages
 from alphastar.sc2.hosting import MapFile
 from alphastar.sc2.install import Install
 from alphastar.sc2.process import GameProcess
-from alphastar.sc2.protocol import messages
 
 _LAST_PORT = 65535
 

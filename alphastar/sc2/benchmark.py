@@ -6,9 +6,9 @@ import numpy as np
 
 from alphastar.game.observation import NOT_CLOAKED, OBSERVATION, Alliance, Display
 from alphastar.game.vocabulary import BUFFS, FUNCTIONS, UNITS, UPGRADES, Table
+from alphastar.protocol import messages
 from alphastar.sc2.ids import ABILITIES, Ids, Message
 from alphastar.sc2.observations import Observer
-from alphastar.sc2.protocol import messages
 
 _WIDTH, _HEIGHT = 176, 184  # As a ladder map's.
 _CENSUS = (

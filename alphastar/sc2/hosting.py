@@ -9,12 +9,12 @@ import portpicker
 
 from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import GameSetup
+from alphastar.protocol import messages
 from alphastar.sc2.computer import check_computer
 from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
 from alphastar.sc2.participant import Participant
 from alphastar.sc2.process import GameProcess, Refusal, interface_options
-from alphastar.sc2.protocol import messages
 
 Value = TypeVar("Value")
 

@@ -1,35 +1,15 @@
 """The real game's terrain, as the unchanging part of an Observation."""
 
 import numpy as np
-from jaxtyping import UInt8
 
 from alphastar.errors import UsageError
 from alphastar.game import bitmap
-from alphastar.game.bases import find_bases
 from alphastar.game.jit import Record
-from alphastar.game.observation import MAX_BASES, Alliance
+from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
+from alphastar.protocol.grids import read_ground
 from alphastar.sc2.ids import Message
-
-
-def read_image(image: Message) -> UInt8[np.ndarray, "H W"]:
-    """A raw grid, indexed [y, x] in world coordinates. Rows are not padded, and bits come high first."""
-    pixels = np.frombuffer(image.data, np.uint8)
-    if image.bits_per_pixel == 1:
-        pixels = np.unpackbits(pixels, count=image.size.x * image.size.y)
-    return pixels.reshape(image.size.y, image.size.x)
-
-
-def _grids(start: Message) -> tuple[UInt8[np.ndarray, "H W"], ...]:
-    """Pathing, placement and height, as 4.10 gives them."""
-    pathing, placement, height = map(
-        read_image, (start.pathing_grid, start.placement_grid, start.terrain_height)
-    )
-    if start.pathing_grid.bits_per_pixel == 1:
-        return pathing, placement, height
-    # Builds before 4.9 start at the top row, mark what is blocked, and span heights from -100 to 100.
-    levels = np.rint((height * (200 / 255) - 100) * 8 + 127).clip(0, 255).astype(np.uint8)
-    return (pathing == 0).view(np.uint8)[::-1], placement[::-1], levels[::-1]
+from alphastar.sim.maps.layout import reachable_bases
 
 
 def read_terrain(game_info: Message, game_map: Record) -> None:
@@ -42,11 +22,8 @@ def read_terrain(game_info: Message, game_map: Record) -> None:
         )
     game_map["width"], game_map["height"] = width, height
     game_map["playable"] = area.p0.x, area.p0.y, area.p1.x, area.p1.y
-    pathing, placement, elevation = _grids(start)
-    buildable = placement > 0
-    # The pathing grid has holes for the buildings in view. The placement grid has none, and fills them.
-    game_map["pathable"] = bitmap.pack((pathing > 0) | buildable)
-    game_map["buildable"] = bitmap.pack(buildable)
+    pathable, buildable, elevation = read_ground(start)
+    game_map["pathable"], game_map["buildable"] = bitmap.pack(pathable), bitmap.pack(buildable)
     game_map["elevation"][:height, :width] = elevation
 
 
@@ -63,6 +40,7 @@ def survey_bases(game_info: Message, observation: Record) -> None:
     game_map["start"] = homes[0]
     game_map["enemy_start"] = candidates[np.linalg.norm(candidates - homes[0], axis=1).argmax()]
     is_resource = kinds >= Kind.MINERAL
-    buildable = bitmap.unpack(game_map["buildable"], *size)
-    bases = find_bases(positions[is_resource], kinds[is_resource] == Kind.GEYSER, buildable)[:MAX_BASES]
+    grids = [bitmap.unpack(game_map[name], *size) for name in ("pathable", "buildable")]
+    starts = np.array([homes[0], *candidates]).clip(0, size - 1)
+    bases = reachable_bases(grids[0], grids[1], units["type"][is_resource], positions[is_resource], starts)
     game_map["base_count"], game_map["bases"][: len(bases)] = len(bases), bases

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
 from alphastar.sc2.process import EngineFault
-from alphastar.sc2.protocol import messages
 
 _ASKS_FOR_RESULTS = 3
 _SCORES = {"Victory": 1.0, "Tie": 0.5, "Defeat": 0.0}

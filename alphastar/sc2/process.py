@@ -17,9 +17,9 @@ from unittest import mock
 
 import psutil
 
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
-from alphastar.sc2.protocol import messages
 from alphastar.sc2.warden import entrust, kill_tree
 
 DEADLINE_S = 120.0

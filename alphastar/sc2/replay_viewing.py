@@ -11,12 +11,12 @@ from jaxtyping import Int
 from alphastar.errors import UsageError
 from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance, Display
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Ids, Message
 from alphastar.sc2.install import Install
 from alphastar.sc2.observations import Observer
 from alphastar.sc2.participant import unless_over
 from alphastar.sc2.process import EngineFault, GameProcess, Refusal, interface_options
-from alphastar.sc2.protocol import messages
 
 _STRIDE_LOOPS = 50
 

@@ -51,7 +51,8 @@ def _lay_terrain(game: Record, layout: Layout) -> None:
     game_map["elevation"][:height, :width] = layout.elevation
     game_map["base_count"] = len(layout.bases)
     game_map["bases"][: len(layout.bases)] = np.unique(layout.bases, axis=0)
-    rise = layout.elevation.astype(int) - layout.elevation[layout.pathable].min()
+    # Real maps have stray tiles far below their lowest ground.
+    rise = layout.elevation.astype(int) - np.quantile(layout.elevation[layout.pathable], 0.01, method="lower")
     levels = np.clip(np.round(rise / _ELEVATION_PER_LEVEL), 0, CLIFF_LEVELS - 1)
     game["levels"][: levels.size] = levels.ravel()
     game["no_higher_than"] = [bitmap.pack(levels <= level) for level in range(CLIFF_LEVELS)]

@@ -14,6 +14,7 @@ from alphastar.game.engine import GameSetup
 from alphastar.game.statistic import Statistic
 from alphastar.learning.dataset import SUFFIX, Demonstration, DemonstrationWriter
 from alphastar.sim.engine import Sim
+from alphastar.sim.maps.replayed import check_same_map
 from alphastar.training.config import WorkersConfig
 from alphastar.training.crew import hire
 from alphastar.training.recording import recorded_commands
@@ -108,6 +109,7 @@ def demonstration_of(replay: Replay, name: str) -> Demonstration:
         goals = np.array([goal.to_record() for goal in setup.goals])
     except (ValueError, KeyError) as error:
         raise diverged from error
+    check_same_map(replay, setup.game)
     engine.start(0, setup.game)
     observations, decisions = engine.observations, replay.decisions
     sides, delays = decisions["side"].astype(np.int64), decisions["delay"].astype(np.int64)

@@ -8,7 +8,7 @@ import pytest
 from alphastar.game.action import Result
 from alphastar.game.rules import ATTRIBUTES, PRODUCTS, UNIT_RULES, number, product_index
 from alphastar.game.vocabulary import FUNCTIONS, UNITS, UPGRADES
-from alphastar.sc2.protocol import messages
+from alphastar.protocol import messages
 from alphastar.sim.roster import SUPPORTED
 from replays.build_order import COUNTED_MORPHS, COUNTED_TYPES
 

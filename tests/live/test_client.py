@@ -19,8 +19,8 @@ from alphastar.live.connection import LOOPBACK, connected
 from alphastar.live.contract import Invitation
 from alphastar.live.pilot import Pilot
 from alphastar.live.rehearsal import mock_game
+from alphastar.protocol import messages
 from alphastar.sc2.process import EngineFault
-from alphastar.sc2.protocol import messages
 
 LAST_LOOP = 300
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from websockets.sync.server import serve
 
+from alphastar.protocol import messages
 from alphastar.sc2.install import Install
-from alphastar.sc2.protocol import messages
 
 MAP = "Flat"
 SIDE = 32

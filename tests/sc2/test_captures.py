@@ -16,11 +16,11 @@ from alphastar.game.vocabulary import BUFFS, FUNCTIONS, RACES, UNITS
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import featurise
 from alphastar.model.network import Network
+from alphastar.protocol import messages
+from alphastar.protocol.grids import read_image
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.ids import Ids
-from alphastar.sc2.maps import read_image
 from alphastar.sc2.observations import Observer
-from alphastar.sc2.protocol import messages
 
 LADDER_MAPS = [
     f"maps/{name}"

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 
 from alphastar.errors import UsageError
+from alphastar.protocol import messages
 from alphastar.sc2.computer import BUILDS, DIFFICULTIES
 from alphastar.sc2.install import Install
-from alphastar.sc2.protocol import messages
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import numpy as np
 
 from alphastar.game.action import MAX_DELAY, MAX_REPEAT, MAX_SELECTED
 from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Ids
-from alphastar.sc2.protocol import messages
 from alphastar.sc2.replay_commands import plan_steps
 
 SPECIFIC_ATTACK, TRAIN_PROBE, BUILD_PYLON, CHARGE = 23, 1006, 881, 1819

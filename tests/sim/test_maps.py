@@ -1,3 +1,5 @@
+import hashlib
+
 import numpy as np
 import pytest
 from scipy import ndimage
@@ -13,7 +15,7 @@ from alphastar.sim.engine import Sim
 from alphastar.sim.maps import find_layout
 from tests.helpers import Scene
 
-SIZES = ["small", "medium", "large", "65x71", "64x256", "256x256"]
+SIZES = ["small", "medium", "large", "ladder", "65x71", "64x256", "256x256"]
 MAPS = [
     *((name, 0) for name in SIZES),
     *(pytest.param(name, seed, marks=pytest.mark.slow) for name in SIZES for seed in range(1, 15)),
@@ -54,11 +56,24 @@ def test_bases_are_where_they_would_be_found_on_a_real_map(name, seed):
     assert same_points(find_bases(layout.resource_positions, is_geyser, layout.buildable), layout.bases)
 
 
+def test_a_ladder_sized_map_has_a_ladder_maps_bases():
+    assert {len(find_layout("ladder", seed).bases) for seed in range(10)} == {16}
+
+
+@pytest.mark.parametrize(("name", "expected"), [("small", "b59e4b3a7656"), ("medium", "ea9219044f62")])
+def test_the_maps_that_agents_are_trained_on_stay_as_they_are(name, expected):
+    layouts = [find_layout(name, seed) for seed in range(5)]
+    parts = [
+        part.tobytes() for one in layouts for part in (one.pathable, one.elevation, one.resource_positions)
+    ]
+    assert hashlib.sha256(b"".join(parts)).hexdigest()[:12] == expected
+
+
 def test_seeds_give_different_maps():
     assert len({find_layout("small", seed).pathable.tobytes() for seed in range(8)}) == 8
 
 
-@pytest.mark.parametrize("name", ["Acropolis", "63x64", "64x257", ""])
+@pytest.mark.parametrize("name", ["Atlantis", "63x64", "64x257", "", "/", "~nobody-here/x"])
 def test_an_unknown_map_is_refused_with_the_choices(name):
     with pytest.raises(UsageError, match="small, medium, large"):
         find_layout(name, 0)

@@ -9,7 +9,7 @@ import pytest
 
 from alphastar.game.rules import UNIT_RULES
 from alphastar.game.vocabulary import UNITS
-from alphastar.sc2.protocol import messages
+from alphastar.protocol import messages
 from alphastar.sim import stats, traits
 from alphastar.sim.figures import FIGURES
 from alphastar.sim.tags import slot_of

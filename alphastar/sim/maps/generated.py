@@ -3,28 +3,27 @@
 A map is symmetric under a half turn, so neither start is better.
 """
 
+import math
 import re
-from dataclasses import dataclass
 
 import numpy as np
-from jaxtyping import Bool, Float, UInt8
+from jaxtyping import Float
 from scipy import ndimage
 
-from alphastar.errors import UsageError
 from alphastar.game.bitmap import MAX_MAP_SIDE
-from alphastar.game.scenario import SCENARIOS, find_scenario
 from alphastar.game.vocabulary import UNITS
+from alphastar.sim.maps.layout import BORDER, HIGH_GROUND, LOW_GROUND, Layout
 
-MAP_SIZES = {"small": (64, 64), "medium": (80, 80), "large": (112, 112)}
+MAP_SIZES = {"small": (64, 64), "medium": (80, 80), "large": (112, 112), "ladder": (144, 144)}
 MIN_MAP_SIDE = 64
-BORDER = 2
 
-_LOW, _HIGH = 191, 207  # Elevation bytes of two cliff levels, as on ladder maps.
 _MAIN = np.array([11.5, 11.5])
 _BASE_SPACING = 23.0
 _BASE_CLEARING = 10.5
 _RAMP_HALF_WIDTH = 2.2
 _MOST_BASES_A_SIDE = 6
+_LADDER_BASES_A_SIDE = 8
+_LADDER_TILES = math.prod(MAP_SIZES["ladder"])
 
 # Round a town hall at the origin, for a base with its back to the lower left.
 _RESOURCES = (
@@ -43,62 +42,32 @@ _RESOURCE_TYPES = np.array([UNITS[name] for name, _, _ in _RESOURCES])
 _RESOURCE_OFFSETS = np.array([(x, y) for _, x, y in _RESOURCES])
 
 
-@dataclass(frozen=True, eq=False)
-class Layout:
-    """Terrain indexed [y, x], and what stands on it at the start."""
-
-    elevation: UInt8[np.ndarray, "H W"]
-    pathable: Bool[np.ndarray, "H W"]
-    buildable: Bool[np.ndarray, "H W"]
-    playable: tuple[int, int, int, int]
-    starts: Float[np.ndarray, "2 2"]
-    bases: Float[np.ndarray, "K 2"]
-    resource_types: np.ndarray
-    resource_positions: Float[np.ndarray, "N 2"]
+def map_size(name: str) -> tuple[int, int] | None:
+    """Width and height of the generated map with this name, or of one named like `72x64`."""
+    if (match := re.fullmatch(r"(\d{1,4})x(\d{1,4})", name)) is None:
+        return MAP_SIZES.get(name)
+    size = int(match[1]), int(match[2])
+    return size if min(size) >= MIN_MAP_SIDE and max(size) <= MAX_MAP_SIDE else None
 
 
-def map_size(name: str) -> tuple[int, int]:
-    """Width and height of the map with this name, or of one named like `72x64`."""
-    if name in MAP_SIZES:
-        return MAP_SIZES[name]
-    if (match := re.fullmatch(r"(\d{1,4})x(\d{1,4})", name)) is not None:
-        width, height = int(match[1]), int(match[2])
-        if min(width, height) >= MIN_MAP_SIDE and max(width, height) <= MAX_MAP_SIDE:
-            return width, height
-    raise UsageError(
-        f"There is no map {name!r}. Choose {', '.join(MAP_SIZES)}, "
-        f"a size such as 72x64 with sides from {MIN_MAP_SIDE} to {MAX_MAP_SIDE}, "
-        f"or a scenario: {', '.join(SCENARIOS)} or a TOML file."
-    )
+def fixed_bases(size: tuple[int, int]) -> int | None:
+    """From ladder size up, a ladder map's bases. A smaller map has as many as its seed finds room for."""
+    return 2 * _LADDER_BASES_A_SIDE if math.prod(size) >= _LADDER_TILES else None
 
 
-def check_map(name: str) -> None:
-    """Refuse a name that is neither a map nor a scenario."""
-    if find_scenario(name) is None:
-        map_size(name)
-
-
-def open_ground(size: tuple[int, int], starts: Float[np.ndarray, "2 2"]) -> Layout:
-    """Flat, with no resources."""
-    (width, height), ground = size, np.zeros(size[::-1], bool)
-    ground[BORDER:-BORDER, BORDER:-BORDER] = True
-    playable = BORDER, BORDER, width - BORDER, height - BORDER
-    elevation = np.full(ground.shape, _LOW, np.uint8)
-    return Layout(elevation, ground, ground, playable, starts, starts, np.zeros(0, int), np.zeros((0, 2)))
-
-
-def find_layout(name: str, seed: int) -> Layout:
-    size = np.array(map_size(name))
+def generate(size: tuple[int, int], seed: int) -> Layout:
     rng = np.random.default_rng(seed)
-    while (layout := _attempt(size, rng)) is None:
+    while (layout := _attempt(np.array(size), rng)) is None:
         pass
-    return _mirrored(layout, size) if rng.random() < 0.5 else layout
+    return _mirrored(layout, np.array(size)) if rng.random() < 0.5 else layout
 
 
 def _attempt(size: np.ndarray, rng: np.random.Generator) -> Layout | None:
-    """A map, or None if its chasms cut a base off. Points are complex numbers here."""
+    """A map, or None if it lacks a base or its chasms cut one off. Points are complex numbers here."""
     tiles = (np.arange(size[0]) + 0.5)[None] + 1j * (np.arange(size[1]) + 0.5)[:, None]
     bases = _place_bases(size, rng)
+    if size.prod() >= _LADDER_TILES and len(bases) < _LADDER_BASES_A_SIDE:
+        return None
     base_gap = np.abs(tiles - (bases @ [1, 1j])[:, None, None]).min(0)
     base_gap = np.minimum(base_gap, base_gap[::-1, ::-1])
 
@@ -127,7 +96,9 @@ def _attempt(size: np.ndarray, rng: np.random.Generator) -> Layout | None:
     if not pathable[spots[:, 1], spots[:, 0]].all():
         return None
     return Layout(
-        elevation=np.round(_LOW + (_HIGH - _LOW) * _both(rise, np.maximum)).astype(np.uint8),
+        elevation=np.round(LOW_GROUND + (HIGH_GROUND - LOW_GROUND) * _both(rise, np.maximum)).astype(
+            np.uint8
+        ),
         pathable=pathable,
         buildable=pathable & ~_both(on_ramp, np.logical_or),
         playable=(BORDER, BORDER, int(size[0]) - BORDER, int(size[1]) - BORDER),
@@ -149,11 +120,12 @@ def _place_bases(size: np.ndarray, rng: np.random.Generator) -> Float[np.ndarray
     natural = _MAIN.copy()
     natural[along] += 26 + rng.integers(3)
     bases = [_MAIN, natural]
+    most = _LADDER_BASES_A_SIDE if size.prod() >= _LADDER_TILES else _MOST_BASES_A_SIDE
     for candidate in np.floor(rng.uniform(_MAIN, size - _MAIN, (40, 2))) + 0.5:
         others = np.array([*bases, *(size - base for base in bases), size - candidate])
         gaps = np.linalg.norm(others - candidate, axis=1)
         clear_of_mains = min(candidate.max(), (size - candidate).max()) >= natural.max()
-        if len(bases) < _MOST_BASES_A_SIDE and gaps.min() >= _BASE_SPACING and clear_of_mains:
+        if len(bases) < most and gaps.min() >= _BASE_SPACING and clear_of_mains:
             bases.append(candidate)
     return np.array(bases)
 
