@@ -7,10 +7,11 @@ from alphastar.game import bitmap
 from alphastar.game.jit import Record
 from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, Alliance, Display
 from alphastar.game.rules import QUEUE_LENGTH, UNIT_RULES, Kind
-from alphastar.game.vocabulary import RACES, UNITS
+from alphastar.game.vocabulary import BUFFS, RACES, UNITS
+from alphastar.protocol import messages
+from alphastar.protocol.grids import read_image
 from alphastar.sc2.ids import Ids, Message
-from alphastar.sc2.maps import read_image, read_terrain, survey_bases
-from alphastar.sc2.protocol import messages
+from alphastar.sc2.maps import read_terrain, survey_bases
 from alphastar.sc2.wire import read_units
 
 _FOGGED, _VISIBLE = 1, 2
@@ -19,6 +20,8 @@ _FRINGE_TILES = (
 )
 _UNIT_RACES = np.array([RACES.index(row["race"] or "Unknown") for row in UNITS.rows])
 _IS_HIDDEN_BY_CLIFFS = np.isin(UNIT_RULES["kind"], (Kind.WORKER, Kind.ARMY)) & ~UNIT_RULES["is_tall"]
+_SUPPLY_HALVES = UNIT_RULES["supply"] % 1 * (UNIT_RULES["kind"] == Kind.ARMY)
+_REVELATION = BUFFS["OracleRevelation"]
 
 
 def _rank(units: np.ndarray) -> np.ndarray:
@@ -41,6 +44,7 @@ class Observer:
         self._observation["loop"] = message.game_loop
         self._read_player(message)
         self._read_units(message.raw_data)
+        self._add_half_supply()
         self._read_effects(message.raw_data.effects)
         self._mark_unseen(self._read_planes(message.raw_data.map_state))
         if self._is_first:
@@ -72,6 +76,7 @@ class Observer:
         units = self._units
         is_suspect = (units["alliance"] == Alliance.ENEMY) & (units["display"] == Display.VISIBLE)
         is_suspect &= _IS_HIDDEN_BY_CLIFFS[units["type"]] & ~units["is_flying"]
+        is_suspect &= (units["buffs"] != _REVELATION).all(1)
         columns, rows = units["x"].astype(int), units["y"].astype(int)
         for index in np.flatnonzero(is_suspect & ~visible[rows, columns]).tolist():
             around = (
@@ -99,6 +104,13 @@ class Observer:
             [self._ids.upgrades[upgrade] for upgrade in message.raw_data.player.upgrade_ids]
         ] = 1
 
+    def _add_half_supply(self) -> None:
+        """The game rounds down what an odd number of Zerglings and Banelings take."""
+        units, player = self._units, self._observation["player"]
+        half = _SUPPLY_HALVES[units["type"][units["alliance"] == Alliance.SELF]].sum() % 1
+        player["supply_used"] += half
+        player["supply_army"] += half
+
     def _translate(self, game_ids: np.ndarray, units: np.ndarray) -> None:
         """Fill in the fields that index the vocabulary."""
         ids = self._ids
@@ -115,7 +127,8 @@ class Observer:
     def _read_units(self, raw_data: Message) -> None:
         units, game_ids = read_units(raw_data)
         self._translate(game_ids, units)
-        kept = np.argsort(_rank(units), kind="stable")[:MAX_UNITS]
+        # Own units go by tag, so that a passenger keeps its place among them.
+        kept = np.lexsort((units["tag"] * (units["alliance"] == Alliance.SELF), _rank(units)))[:MAX_UNITS]
         self._observation["unit_count"] = len(kept)
         self._keep_on_map(units.take(kept, out=self._observation["units"][: len(kept)]))
 

@@ -11,10 +11,10 @@ import numpy as np
 from jaxtyping import Int, UInt8
 
 from alphastar.game.jit import Record, entry_kernel, kernel
-from alphastar.game.observation import MAX_UNITS, UNIT
+from alphastar.game.observation import MAX_UNITS, NOT_CLOAKED, UNIT
 from alphastar.game.rules import QUEUE_LENGTH, Target
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
 
 Bytes = UInt8[np.ndarray, " L"]
 Fields = Int[np.ndarray, " K"]
@@ -144,7 +144,7 @@ def _read_order(data: Bytes, start: int, end: int, fields: Fields, unit: Record,
 @kernel
 def _seat(rider: Record, carrier: Record) -> None:
     rider.x, rider.y, rider.in_cargo, rider.build_progress = carrier.x, carrier.y, True, 1
-    rider.alliance, rider.display, rider.cloak = carrier.alliance, carrier.display, carrier.cloak
+    rider.alliance, rider.display, rider.cloak = carrier.alliance, carrier.display, NOT_CLOAKED
 
 
 @kernel

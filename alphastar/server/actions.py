@@ -3,8 +3,10 @@
 import numpy as np
 
 from alphastar.game.action import COMMAND, MAX_SELECTED, Result
+from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, Target
-from alphastar.sc2.ids import Ids, Message
+from alphastar.sc2.ids import ABILITIES, Ids, Message
+from alphastar.server.abilities import LEVELS, specific_ability
 from alphastar.server.match import MOVE_CAMERA
 from alphastar.sim.roster import SUPPORTED
 
@@ -29,26 +31,32 @@ def _unit_commands(raw: Message, function: int) -> np.ndarray:
     tags = _signed(list(raw.unit_tags))
     groups = np.split(tags, range(MAX_SELECTED, len(tags), MAX_SELECTED))
     commands = np.zeros(1 if FUNCTION_RULES["makes"][function, 0] else len(groups), COMMAND)
-    commands["function"], commands["repeat"], commands["queued"] = function, 1, raw.queue_command
-    commands["x"], commands["y"] = raw.target_world_space_pos.x, raw.target_world_space_pos.y
-    commands["target_tag"] = _signed([raw.target_unit_tag])
+    commands["function"], commands["repeat"] = function, 1
+    if FUNCTION_RULES["target"][function] != Target.AUTOCAST:
+        commands["queued"], commands["target_tag"] = raw.queue_command, _signed([raw.target_unit_tag])
+        commands["x"], commands["y"] = raw.target_world_space_pos.x, raw.target_world_space_pos.y
     for command, group in zip(commands, groups, strict=False):
         command["count"], command["tags"][: len(group)] = len(group), group
     return commands
 
 
-def to_commands(action: Message) -> tuple[Result, np.ndarray]:
+def to_commands(action: Message, player: Record) -> tuple[Result, np.ndarray]:
     """The COMMAND records of an `Action`, and its result if there are none."""
     kind = action.action_raw.WhichOneof("action")
     if kind == "camera_move":
         return Result.SUCCESS, _camera_move(action.action_raw.camera_move.center_world_space)
-    if kind != "unit_command":
+    if kind is None:
         return Result.SUCCESS if action.HasField("action_chat") else Result.NOT_SUPPORTED, _NOTHING
-    raw = action.action_raw.unit_command
-    target = _TARGETS[raw.WhichOneof("target")]
+    raw = getattr(action.action_raw, kind)
+    target = Target.AUTOCAST if kind == "toggle_autocast" else _TARGETS[raw.WhichOneof("target")]
     function = _IDS.function(raw.ability_id, target)
     if not SUPPORTED[function]:
         return Result.NOT_SUPPORTED, _NOTHING
     if FUNCTION_RULES["target"][function] != target:
         return Result.ERROR, _NOTHING
+    if function in LEVELS and raw.ability_id not in (
+        ABILITIES[function],
+        specific_ability(function, 0, player),
+    ):
+        return Result.BUILD_TECH_REQUIREMENTS_NOT_MET, _NOTHING  # Else it would buy another level.
     return Result.SUCCESS, _unit_commands(raw, function)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alphastar.bots.styles import STYLES
+from alphastar.bots.styles import RACE_STYLES
 from alphastar.bots.teacher import Teacher
 from alphastar.game.commands import to_commands
 from alphastar.game.engine import Computer
@@ -36,12 +36,14 @@ STYLE_OF_BUILD = {"Rush": "rush", "Timing": "timing", "Power": "defensive", "Mac
 class ComputerPlayer:
     """Plays one side. `seats` are the game's two SEAT records, and its own is given its build order."""
 
-    def __init__(self, computer: Computer, side: int, seats: np.ndarray, rng: np.random.Generator) -> None:
+    def __init__(
+        self, computer: Computer, race: str, side: int, seats: np.ndarray, rng: np.random.Generator
+    ) -> None:
         style = STYLE_OF_BUILD.get(computer.build) or str(rng.choice(list(STYLE_OF_BUILD.values())))
         self.side, self.wake = side, 0
         self._skill, self._seats = SKILLS[computer.difficulty], seats
         self._teacher = Teacher(len(seats), SUPPORTED, rng, self._skill.stray_rate)
-        seats["goal"][side] = STYLES[style].statistic.to_record()
+        seats["goal"][side] = RACE_STYLES[race][style].statistic.to_record()
         self._teacher.begin(side, seats[side])
 
     def decide(self, observations: np.ndarray) -> np.ndarray:

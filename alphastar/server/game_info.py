@@ -1,8 +1,8 @@
 """The interface options, the players and the terrain."""
 
 from alphastar.game.jit import Record
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
 from alphastar.server import grids
 from alphastar.server.lobby import Lobby, Player
 from alphastar.server.refusals import Failure
@@ -34,13 +34,13 @@ def granted_options(request: Message) -> Message:
     return options
 
 
-def player_info(side: int, player: Player, race_is_known: bool) -> Message:
+def player_info(side: int, player: Player, known_race: str | None) -> Message:
     computer = player.computer
     return api.PlayerInfo(
         player_id=side + 1,
         type="Computer" if computer else "Participant",
         race_requested=player.race_requested,
-        race_actual=player.race if race_is_known else None,
+        race_actual=known_race,
         difficulty=computer.difficulty if computer else None,
         ai_build=computer.build if computer and computer.build != "RandomBuild" else None,
         player_name=player.name or None,
@@ -52,7 +52,8 @@ def write_game_info(reply: Message, lobby: Lobby, side: int, options: Message, o
     reply.mod_names.extend(_MODS)
     reply.options.CopyFrom(options)
     reply.player_info.extend(
-        player_info(seat, player, race_is_known=seat == side) for seat, player in enumerate(lobby.players)
+        player_info(seat, player, lobby.races[seat] if seat == side else None)
+        for seat, player in enumerate(lobby.players)
     )
     if options.raw:
         _write_start(reply.start_raw, observation)

@@ -9,6 +9,10 @@ from alphastar.game.jit import Record, entry_kernel
 from alphastar.game.observation import Display
 from alphastar.game.rules import UNIT_RULES
 from alphastar.sc2.ids import Message
+from alphastar.sim.figures import FIGURES
+from alphastar.sim.traits import WALKABLE
+
+_BLOCKS = (UNIT_RULES["footprint_width"] > 0) & (FIGURES["traits"] & WALKABLE == 0)
 
 
 def write_image(image: Message, pixels: np.ndarray) -> None:
@@ -34,10 +38,10 @@ def visibility(observation: Record) -> UInt8[np.ndarray, "H W"]:
 
 
 @entry_kernel
-def _cover_footprints(observation: Record, tiles: bitmap.Bitmap) -> None:
+def _cover_footprints(observation: Record, blocks: Bool[np.ndarray, " U"], tiles: bitmap.Bitmap) -> None:
     for index in range(observation.unit_count):
         unit = observation.units[index]
-        if UNIT_RULES[unit.type].footprint_width and unit.display == Display.VISIBLE:
+        if blocks[unit.type] and unit.display == Display.VISIBLE:
             left, bottom, right, top = footprint(unit.type, unit.x, unit.y)
             bitmap.fill(tiles, left, bottom, right, top)
 
@@ -46,5 +50,5 @@ def walkable(observation: Record) -> Bool[np.ndarray, "H W"]:
     """The pathing grid: the terrain, less the buildings and resources that are in sight."""
     pathable = observation["map"]["pathable"]
     covered = np.zeros_like(pathable)
-    _cover_footprints(observation, covered)
+    _cover_footprints(observation, _BLOCKS, covered)
     return unpacked(pathable & ~covered, observation)

@@ -2,18 +2,18 @@
 
 import secrets
 
+import numpy as np
 import pydantic
 
 from alphastar.game.engine import Computer, GameSetup
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
-from alphastar.server.map_files import MapShelf
+from alphastar.server.map_files import MapShelf, map_digest
 from alphastar.server.refusals import Failure
 from alphastar.settings import Settings
 from alphastar.sim.roster import STARTING_UNITS
 
 MAX_LOOPS = 2**19
-DEFAULT_RACE = "Protoss"
 RANDOM = "Random"
 
 api, common = messages(), messages("common")
@@ -21,21 +21,18 @@ api, common = messages(), messages("common")
 
 class Player(Settings):
     name: str = ""
-    race_requested: str = DEFAULT_RACE
+    race_requested: str = "Protoss"
     computer: Computer | None = None
 
     @pydantic.model_validator(mode="after")
     def _has_the_protocols_names(self) -> "Player":
         """A replay's file may hold anything. Each lookup raises ValueError for an unknown name."""
-        common.Race.Value(self.race_requested)
+        if self.race_requested not in (*STARTING_UNITS, RANDOM):
+            raise ValueError(f"there is no race {self.race_requested!r}")
         if self.computer:
             api.Difficulty.Value(self.computer.difficulty)
             api.AIBuild.Value(self.computer.build)
         return self
-
-    @property
-    def race(self) -> str:
-        return DEFAULT_RACE if self.race_requested == RANDOM else self.race_requested
 
 
 class Lobby(Settings):
@@ -44,8 +41,9 @@ class Lobby(Settings):
     map: str
     map_name: str
     map_path: str
-    seed: int
+    seed: pydantic.NonNegativeInt
     players: tuple[Player, Player]
+    map_digest: str | None = ""
     is_seeded: bool = True
     realtime: bool = False
     time_limit_loops: int = MAX_LOOPS
@@ -55,9 +53,27 @@ class Lobby(Settings):
         return [side for side, player in enumerate(self.players) if player.computer is None]
 
     @property
+    def races(self) -> tuple[str, str]:
+        """The seed draws a Random player's, so that both processes and a replay agree on it."""
+        drawn = (
+            np.random.default_rng([self.seed, len(STARTING_UNITS)]).choice(list(STARTING_UNITS), 2).tolist()
+        )
+        first, second = (
+            race if player.race_requested == RANDOM else player.race_requested
+            for player, race in zip(self.players, drawn, strict=True)
+        )
+        return first, second
+
+    @property
     def setup(self) -> GameSetup:
-        first, second = self.players
-        return GameSetup(self.seed, self.map, self.time_limit_loops, (first.race, second.race))
+        return GameSetup(self.seed, self.map, self.time_limit_loops, self.races)
+
+    def check_map(self) -> None:
+        """An imported map is read by its name, under which this process may find other terrain, or none."""
+        if map_digest(self.map) != self.map_digest:
+            raise Failure(
+                "LaunchError", f"The map {self.map!r} here is not the one that the game was made on."
+            )
 
     def seating(self, side: int, player: Player) -> "Lobby":
         players = (player, self.players[1]) if side == 0 else (self.players[0], player)
@@ -69,8 +85,7 @@ def _slot(setup: Message) -> Player:
         return Player()
     return Player(
         name=setup.player_name,
-        # Our bots have one race. Naming it, and not the one asked for, tells the agent what it will meet.
-        race_requested=RANDOM if setup.race == common.Random else DEFAULT_RACE,
+        race_requested=RANDOM if setup.race == common.NoRace else common.Race.Name(setup.race),
         computer=Computer(api.Difficulty.Name(setup.difficulty), api.AIBuild.Name(setup.ai_build)),
     )
 
@@ -88,6 +103,7 @@ def create_lobby(request: Message, maps: MapShelf) -> Lobby:
     is_seeded = request.HasField("random_seed")
     return Lobby(
         map=map_file.map,
+        map_digest=map_digest(map_file.map),
         map_name=map_file.name,
         map_path=request.local_map.map_path,
         seed=request.random_seed if is_seeded else secrets.randbits(32),
@@ -102,7 +118,4 @@ def joining_player(request: Message) -> Player:
         raise Failure("FeatureUnsupported", "This engine takes no observers. Join with a race.")
     if request.race == common.NoRace:
         raise Failure("MissingParticipation", "Give a race.")
-    race = common.Race.Name(request.race)
-    if race not in (*STARTING_UNITS, RANDOM):
-        raise Failure("FeatureUnsupported", f"This engine plays {', '.join(STARTING_UNITS)}, not {race}.")
-    return Player(name=request.player_name, race_requested=race)
+    return Player(name=request.player_name, race_requested=common.Race.Name(request.race))

@@ -9,8 +9,10 @@ from jaxtyping import Int
 from alphastar.game.action import Result
 from alphastar.game.controller import SEAT, Decisions
 from alphastar.game.jit import Record
+from alphastar.game.rules import CASTS
 from alphastar.game.statistic import note_progress
 from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.server.abilities import FORMS, specific_ability
 from alphastar.server.computer import ComputerPlayer
 from alphastar.server.lobby import Lobby
 from alphastar.server.sites import SiteWatch
@@ -29,6 +31,7 @@ class Deed:
     loop: int
     side: int
     command: Record
+    ability: int
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Mishap:
 
     side: int
     tag: int
-    function: int
+    ability: int
     result: int
 
 
@@ -72,7 +75,7 @@ class Match:
     def seat_computers(self) -> None:
         rng = np.random.default_rng(self.lobby.seed if self.lobby.is_seeded else None)
         self._computers = [
-            ComputerPlayer(player.computer, side, self.seats, rng)
+            ComputerPlayer(player.computer, self.lobby.races[side], side, self.seats, rng)
             for side, player in enumerate(self.lobby.players)
             if player.computer is not None
         ]
@@ -114,22 +117,28 @@ class Match:
         loop = self.loop
         # By side, so that the two processes of a game agree whichever heard first.
         for side, commands in sorted(self._scheduled.pop(loop, ()), key=lambda entry: entry[0]):
+            abilities = [self._ability_of(side, command) for command in commands]
             results = _issue(self.sim, side, commands).tolist()
-            for command, result in zip(commands, results, strict=True):
-                self._events.append(Deed(loop, side, command))
+            for command, ability, result in zip(commands, abilities, results, strict=True):
+                self._events.append(Deed(loop, side, command, ability))
                 if result != Result.SUCCESS:
-                    self._events.append(
-                        Mishap(side, int(command["tags"][0]), int(command["function"]), result)
-                    )
+                    self._events.append(Mishap(side, int(command["tags"][0]), ability, result))
             zeros = np.zeros(len(commands), np.int64)
             log_decisions({0: self.log}, zeros + side, zeros + loop, commands, zeros, Decisions(commands))
+
+    def _ability_of(self, side: int, command: Record) -> int:
+        """The id that it has for the first of its units that has the function."""
+        bodies, function = self.game["bodies"], int(command["function"])
+        types = bodies["type"][(command["tags"][: command["count"], None] == bodies["tag"]).argmax(1)]
+        user = next(iter(types[CASTS[function, types]]), 0)
+        return specific_ability(function, user, self.game["sides"]["player"][side])
 
     def _run(self) -> None:
         sites = SiteWatch(self.game)
         _, ended = self.sim.run()
         self._events += [
-            Mishap(site.side, site.worker, site.function, Result.CANT_BUILD_LOCATION_INVALID)
-            for site in sites.failures()
+            Mishap(site.side, site.tag, int(FORMS[site.function, user]), Result.CANT_BUILD_LOCATION_INVALID)
+            for site, user in sites.failures()
         ]
         note_progress(self.sim.observations, _BOTH_SIDES, self.seats)
         if len(ended):

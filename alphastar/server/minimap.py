@@ -13,6 +13,8 @@ def _owner_planes(units: list[Unit], side: int, xs: np.ndarray, ys: np.ndarray) 
     """`xs` and `ys` are the world coordinates of the pixels' centres."""
     ids, alliances = np.zeros((2, len(ys), len(xs)), np.uint8)
     for unit in reversed(units):  # Own units are listed first, and drawn last.
+        if unit.in_cargo:
+            continue
         across, along, radius = np.abs(xs - unit.x), np.abs(ys - unit.y), UNIT_RULES["radius"][unit.type]
         area = np.ix_(along <= max(radius, along.min()), across <= max(radius, across.min()))
         ids[area], alliances[area] = owner_id(unit.alliance, side), unit.alliance

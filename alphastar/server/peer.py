@@ -97,6 +97,11 @@ async def _greet(connection: Connection, player: Player, lobby: Lobby | None) ->
     if other.rules_hash != RULES_HASH or shared is None:
         await connection.close()
         raise Failure("ChecksumError", f"The other process has rules {other.rules_hash}, not {RULES_HASH}.")
+    try:
+        shared.check_map()
+    except Failure:
+        await connection.close()
+        raise
     host, guest = (player, other.player) if lobby else (other.player, player)
     return shared.seating(HOST_SIDE, host).seating(GUEST_SIDE, guest)
 

@@ -54,7 +54,7 @@ class Play:
         for action in actions:
             if action.HasField("action_chat"):
                 self._say(action.action_chat.message)
-            result, batch = to_commands(action)
+            result, batch = to_commands(action, self.view.observation["player"])
             results.append(int(result))
             batches.append(batch)
         commands = np.concatenate([np.zeros(0, COMMAND), *batches], dtype=COMMAND)

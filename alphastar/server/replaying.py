@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 import pydantic
 
+from alphastar.errors import UsageError
 from alphastar.game.engine import GameSetup
 from alphastar.game.rules import LOOPS_PER_SECOND
 from alphastar.sc2.ids import Message
@@ -19,6 +20,7 @@ from alphastar.server.refusals import Failure
 from alphastar.server.standing import player_results
 from alphastar.server.version import write_version
 from alphastar.sim.engine import Sim
+from alphastar.sim.maps.replayed import check_same_map
 from alphastar.training.recording import assemble_replay, recorded_commands
 from replays.errors import ReplayError
 from replays.format import SUFFIX, Replay, read_replay, write_replay
@@ -103,7 +105,7 @@ def write_replay_info(reply: Message, replay: Replay, lobby: Lobby) -> None:
     for side, result in enumerate(player_results(_ending(replay).score)):
         actions = np.count_nonzero((decisions["side"] == side) & (decisions["target_kind"] > 0))
         reply.player_info.add(
-            player_info=player_info(side, lobby.players[side], race_is_known=True),
+            player_info=player_info(side, lobby.players[side], lobby.races[side]),
             player_result=result,
             player_apm=round(60 * LOOPS_PER_SECOND * actions / max(loops, 1)),
         )
@@ -117,6 +119,10 @@ def start_replay(request: Message, replay: Replay, lobby: Lobby, options: Messag
             "LaunchError",
             f"Its rules are {replay.engine} {replay.rules_hash}, not {Sim.name} {Sim.rules_hash}.",
         )
+    try:
+        check_same_map(replay, lobby.setup)
+    except (UsageError, OSError) as error:
+        raise Failure("InvalidMapData", str(error)) from error
     try:
         match = Match(lobby.model_copy(update={"realtime": request.realtime}))
         commands = recorded_commands(replay)

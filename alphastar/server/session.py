@@ -4,8 +4,8 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
 from alphastar.server import replaying
 from alphastar.server.data import write_data
 from alphastar.server.game_info import granted_options, write_game_info
@@ -100,6 +100,7 @@ class Session:
         self._status, self._current, self._lobby = status, play, lobby
 
     async def _play_computer(self, lobby: Lobby, options: Message) -> None:
+        lobby.check_map()
         match = Match(lobby)
         match.seat_computers()
         await self._enter("in_game", Play(match, lobby.agent_sides[0], options))
@@ -174,7 +175,7 @@ class Session:
 
     async def _query(self, request: Message, reply: Message) -> None:
         play = self._play
-        Oracle(request, play.view.observation, play.match.game["sides"][play.side]["tech"]).write(reply)
+        Oracle(request, play.view.observation, play.match.game).write(reply)
 
     async def _save_replay(self, request: Message, reply: Message) -> None:
         reply.data = replaying.save_replay(self._play.match)

@@ -5,8 +5,9 @@ import numpy as np
 from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
+from alphastar.game.vocabulary import RACES, UNITS
+from alphastar.protocol import messages
 from alphastar.sc2.ids import Message
-from alphastar.sc2.protocol import messages
 from alphastar.sim.roster import STARTING_MINERALS
 
 _RESULTS = {1.0: "Victory", 0.5: "Tie", 0.0: "Defeat"}
@@ -25,13 +26,18 @@ def write_player_common(common: Message, observation: Record, side: int) -> None
     common.player_id, common.minerals, common.vespene = side + 1, player["minerals"], player["vespene"]
     common.food_used, common.food_cap = int(player["supply_used"]), int(player["supply_cap"])
     common.food_army, common.food_workers = int(player["supply_army"]), int(player["supply_workers"])
-    common.idle_worker_count = np.count_nonzero((kinds == Kind.WORKER) & (units["order_count"] == 0))
-    common.army_count, common.warp_gate_count = np.count_nonzero(kinds == Kind.ARMY), 0
+    is_idle = (units["order_count"] == 0) & ~units["in_cargo"]
+    common.idle_worker_count = np.count_nonzero((kinds == Kind.WORKER) & is_idle)
+    common.army_count = np.count_nonzero(kinds == Kind.ARMY)
+    common.warp_gate_count = np.count_nonzero(units["type"] == UNITS["WarpGate"])
+    if RACES[player["race"]] == "Zerg":
+        common.larva_count = np.count_nonzero(units["type"] == UNITS["Larva"])
 
 
 def write_score(score: Message, observation: Record) -> None:
     player, details = observation["player"], score.score_details
-    rules = UNIT_RULES[_own_units(observation)["type"]]
+    units = _own_units(observation)
+    rules = UNIT_RULES[units["type"][~units["is_hallucination"]]]
     score.score_type = score.Melee
     score.score = int(rules["value"].sum() + player["minerals"] + player["vespene"])
     details.total_value_units = rules["value"][~rules["is_structure"]].sum()

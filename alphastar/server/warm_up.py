@@ -2,8 +2,8 @@
 
 from alphastar.game.engine import Computer
 from alphastar.game.rules import PRODUCTS, PYLON
+from alphastar.protocol import messages
 from alphastar.sc2.ids import ABILITIES
-from alphastar.sc2.protocol import messages
 from alphastar.server import grids
 from alphastar.server.lobby import Lobby, Player
 from alphastar.server.match import Match
@@ -20,4 +20,5 @@ def warm_up() -> None:
     grids.walkable(observation)
     request = queries.RequestQuery(ignore_resource_requirements=True)
     request.placements.add(ability_id=ABILITIES[PRODUCTS["function"][PYLON]])
-    Oracle(request, observation, match.game["sides"][0]["tech"]).write(queries.ResponseQuery())
+    request.abilities.add(unit_tag=observation["units"]["tag"][0])
+    Oracle(request, observation, match.game).write(queries.ResponseQuery())

@@ -14,7 +14,7 @@ from alphastar.sim.targeting import can_hit, choose_target, reach_of
 from alphastar.sim.traits import HOLDING_FIRE, STRAFES
 from alphastar.sim.weapons import fire_on
 
-_ATTACK_POINT, _MOVE_POINT = FUNCTIONS["Attack_pt"], FUNCTIONS["Move_pt"]
+_ATTACK_POINT, _MOVE_POINT, _PATROL_POINT = (FUNCTIONS[f"{name}_pt"] for name in ("Attack", "Move", "Patrol"))
 _DOCKING_REACH = 1.0
 
 
@@ -60,7 +60,7 @@ def _arrive(body: Record, verb: int) -> None:
     order = body.orders[0]
     if verb == Verb.PATROL and body.speed:
         order.x, order.y, body.anchor_x, body.anchor_y = body.anchor_x, body.anchor_y, order.x, order.y
-        order.target_tag = body.replan_at = 0
+        order.function, order.target_tag, body.replan_at = _PATROL_POINT, 0, 0
     elif body.speed == 0 or not order.target_tag:
         finish_order(body)
 

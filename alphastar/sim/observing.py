@@ -16,7 +16,15 @@ from alphastar.game.observation import (
     Alliance,
     Display,
 )
-from alphastar.game.rules import BASE_RADIUS, PRODUCTS, WORKERS_PER_GEYSER, WORKERS_PER_MINERAL, Kind
+from alphastar.game.rules import (
+    BASE_RADIUS,
+    FUNCTION_RULES,
+    PRODUCTS,
+    WORKERS_PER_GEYSER,
+    WORKERS_PER_MINERAL,
+    Kind,
+    Target,
+)
 from alphastar.game.situation import RETURN
 from alphastar.game.vocabulary import BUFFS, EFFECTS
 from alphastar.sim import stats, traits
@@ -27,7 +35,7 @@ from alphastar.sim.pulses import step_of
 from alphastar.sim.roster import ZONE_RADIUS, Verb
 from alphastar.sim.state import MAX_STATUSES, NEUTRAL, NOBODY
 from alphastar.sim.statuses import status_at
-from alphastar.sim.tags import body_of, slot_of
+from alphastar.sim.tags import body_of, is_alive, slot_of
 from alphastar.sim.vision import BLIP, SHIMMER, build_progress
 
 _RESOURCE_HEALTH = 10_000  # As the real game reports it.
@@ -71,7 +79,7 @@ def _describe_visible(game: Record, body: Record, unit: Record) -> None:
 def _describe_own(game: Record, body: Record, unit: Record) -> None:
     unit.cooldown, unit.order_count, unit.add_on_type = max(body.cooldown, 0), body.order_count, body.add_on
     unit.cargo_used, unit.cargo_max = body.cargo_used, body.stats[stats.CAPACITY]
-    unit.in_cargo, unit.is_hallucination = body.carrier_tag, body.traits & traits.HALLUCINATED
+    unit.is_hallucination = body.traits & traits.HALLUCINATED
     for place in range(body.order_count):
         unit.orders[place] = body.orders[place].function
     order, verb = body.orders[0], verb_of(body)
@@ -82,8 +90,17 @@ def _describe_own(game: Record, body: Record, unit: Record) -> None:
         unit.orders[0], unit.order_target = RETURN, 0 if hall == NOBODY else game.bodies[hall].tag
     elif verb != Verb.NONE and order.target_tag:
         unit.order_target = order.target_tag
-    elif verb not in (Verb.NONE.value, Verb.ATTACH.value):
+    elif verb != Verb.NONE and FUNCTION_RULES[order.function].target == Target.POINT:
         unit.order_x, unit.order_y = order.x, order.y
+
+
+@kernel
+def _describe_passenger(carrier: Record, body: Record, unit: Record) -> None:
+    """The real game gives only a passenger's vitals."""
+    unit.x, unit.y, unit.in_cargo, unit.build_progress = carrier.x, carrier.y, True, 1
+    unit.alliance, unit.display, unit.cloak = Alliance.SELF.value, Display.VISIBLE.value, NOT_CLOAKED
+    unit.health, unit.health_max, unit.energy = body.health, body.health_max, body.energy
+    unit.shields, unit.shields_max = body.shields, body.shields_max
 
 
 @kernel
@@ -123,6 +140,9 @@ def _list(game: Record, owner: int, body: Record, observation: Record) -> None:
     unit = observation.units[observation.unit_count]
     observation.unit_count += 1
     unit.tag, unit.type, unit.x, unit.y = body.tag, body.type, body.x, body.y
+    if body.carrier_tag and body.owner == owner:
+        _describe_passenger(body_of(game, body.carrier_tag), body, unit)
+        return
     if body.owner == owner:
         unit.alliance = Alliance.SELF.value
         _describe_own(game, body, unit)
@@ -184,7 +204,7 @@ def observe(game: Record, owner: int, observation: Record) -> None:
             is_known = (body.seen_by | body.remembered_by) >> owner & 1 or body.glimpsed_by >> owner & (
                 SHIMMER | BLIP
             )
-            is_out = not body.indoors or (listed == owner and body.carrier_tag != 0)
+            is_out = not body.indoors or (listed == owner and is_alive(game, body.carrier_tag))
             if body.owner == listed and is_known and is_out and observation.unit_count < MAX_UNITS:
                 if listed == owner:
                     game.crowd.slots[slot] = observation.unit_count

@@ -7,10 +7,10 @@ from hypothesis import strategies as st
 from alphastar.game.observation import OBSERVATION
 from alphastar.game.rules import QUEUE_LENGTH, Target
 from alphastar.game.vocabulary import UNITS
+from alphastar.protocol import messages
 from alphastar.sc2.benchmark import observation_ms
 from alphastar.sc2.ids import Ids
 from alphastar.sc2.observations import Observer
-from alphastar.sc2.protocol import messages
 from alphastar.sc2.wire import read_units
 from tests.sc2.driving import units_of
 from tests.sc2.fake_engine import Fake, image
@@ -81,7 +81,7 @@ def test_passengers_ride_with_their_carrier_and_add_ons_name_their_type():
             raw_data={"units": listed, "map_state": {"visibility": image(), "creep": image()}}
         )
     )
-    _, barracks, _, rider = units_of(observation)
+    _, rider, barracks, _ = units_of(observation)
     assert barracks["add_on_type"] == UNITS["BarracksReactor"]
     assert rider[["tag", "type", "x", "y", "health", "in_cargo"]].item() == (
         2,

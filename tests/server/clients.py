@@ -7,7 +7,7 @@ from unittest import mock
 import portpicker
 from absl import flags
 
-from alphastar.sc2.protocol import messages
+from alphastar.protocol import messages
 
 api, common, raw, query, errors = map(messages, ("sc2api", "common", "raw", "query", "error"))
 flags.FLAGS.mark_as_parsed()
@@ -51,17 +51,17 @@ def computer(difficulty="VeryEasy", build="Macro", race="Protoss"):
     return {"type": "Computer", "race": race, "difficulty": difficulty, "ai_build": build}
 
 
-def start_game(controller, opponent=None, options=OPTIONS, **more):
+def start_game(controller, opponent=None, options=OPTIONS, race="Protoss", **more):
     controller.create_game(game_request(opponent or computer(), **more))
-    return controller.join_game(api.RequestJoinGame(race="Protoss", options=options))
+    return controller.join_game(api.RequestJoinGame(race=race, options=options))
 
 
-def start_duel(host, guest, **more):
+def start_duel(host, guest, races=("Protoss", "Protoss"), **more):
     ports = [portpicker.pick_unused_port() for _ in range(4)]
     host.create_game(game_request({"type": "Participant"}, **more))
 
     def join(controller, name):
-        request = api.RequestJoinGame(race="Protoss", options=OPTIONS, player_name=name)
+        request = api.RequestJoinGame(race=races[controller is guest], options=OPTIONS, player_name=name)
         request.server_ports.game_port, request.server_ports.base_port = ports[:2]
         request.client_ports.add(game_port=ports[2], base_port=ports[3])
         return controller.join_game(request).player_id

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.server.clients import api, launch, send
-from tests.server.fixtures import served_install  # noqa: F401
+from tests.server.fixtures import ladder_install, served_install  # noqa: F401
 
 
 @pytest.fixture(scope="session")

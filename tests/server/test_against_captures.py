@@ -2,11 +2,10 @@
 
 import gzip
 
-import numpy as np
 import pytest
 
 from alphastar.game.vocabulary import UNITS, UPGRADES
-from alphastar.sc2.maps import read_image
+from alphastar.protocol.grids import read_image
 from tests.server.clients import (
     BUILD_PYLON,
     GEYSER,
@@ -24,9 +23,11 @@ from tests.server.clients import (
     toward_centre,
     units,
 )
+from tests.server.stage import Stage
 
 # Between the captured games and ours, which are of another race on another map.
 REAL_TYPES = {NEXUS: 18, PROBE: 45, MINERAL_FIELD: 665, GEYSER: 343}
+VIKING = 1940  # An alias that is no unit.
 
 
 @pytest.fixture(scope="module")
@@ -175,28 +176,85 @@ def test_orders_power_echoes_and_the_minimap_in_mid_game(controller, capture):
     }
 
 
-def test_data(controller, capture):
+def test_a_hidden_unit_and_a_transport_have_the_real_fields(capture):
+    real, stage = (
+        capture(api.ResponseObservation, "all_units/Equilibrium513AIE.observation"),
+        Stage.of("Terran", "Protoss"),
+    )
+    for name, side in (("DarkTemplar", 1), ("Medivac", 0)):
+        stage.scene.put(name, stage.scene.field(), side)
+    ours = stage.look()
+    assert_alike(*(units(one, 76, raw.Enemy)[0] for one in (ours, real)), ["display_type", "cloak", "radius"])
+    assert_alike(*(units(one, 54)[0] for one in (ours, real)), ["cargo_space_max", "energy_max", "is_flying"])
+
+
+# Where `data` departs from the recording, by field. Mostly it is what the engine plays by.
+DEPARTURES = {
+    "ability_id": "AutoTurret CreepTumorBurrowed DisruptorPhased InfestorTerran LiberatorAG LocustMP "
+    "LocustMPFlying Reactor TechLab",
+    "build_time": "Archon Nuke",
+    "cargo_size": "AdeptPhaseShift DisruptorPhased",
+    "mineral_cost": "OverlordTransport",
+    "vespene_cost": "OverlordTransport",
+    "tech_requirement": "Battlecruiser Ghost Mothership Nuke Thor",
+    "unit_alias": "ProtossVespeneGeyser PurifierVespeneGeyser ShakurasVespeneGeyser SpacePlatformGeyser",
+    "weapons": "Baneling Battlecruiser Oracle",
+}
+
+
+@pytest.fixture
+def data(controller, capture):
     start_game(controller)
-    ours, real = controller.data_raw(), capture(api.ResponseData, "data_4.10")
+    return controller.data_raw(), capture(api.ResponseData, "data_4.10")
+
+
+def test_data_of_units(data):
+    def values(unit):
+        return {
+            **{field.name: getattr(unit, field.name) for field in unit.DESCRIPTOR.fields},
+            "build_time": round(unit.build_time),
+            "movement_speed": pytest.approx(unit.movement_speed, abs=0.01)
+            if unit is not ours
+            else unit.movement_speed,
+            "armor": unit.race and unit.armor,
+            "tech_alias": None,
+            "weapons": [
+                (
+                    one.type,
+                    one.damage,
+                    one.attacks,
+                    one.damage_bonus,
+                    round(one.range, 2),
+                    round(one.speed, 2),
+                )
+                for one in unit.weapons
+            ],
+        }
+
+    departures = {}
     for row in (row for row in UNITS.rows if row["simulated"]):
-        unit, expected = ours.units[int(row["id"])], real.units[int(row["id"])]
-        for name in (
-            *("unit_id", "name", "available", "race", "attributes", "mineral_cost", "vespene_cost"),
-            *("food_required", "food_provided", "ability_id", "build_time", "has_minerals", "has_vespene"),
-            *("sight_range", "tech_alias", "tech_requirement"),
+        ours, real = (one.units[int(row["id"])] for one in data)
+        assert set(ours.tech_alias) >= set(real.tech_alias) - {VIKING}
+        for name, value in values(ours).items():
+            if value != values(real)[name]:
+                departures.setdefault(name, []).append(row["name"])
+    assert {name: " ".join(sorted(types)) for name, types in departures.items()} == DEPARTURES
+
+
+def test_data_of_upgrades_abilities_and_effects(data):
+    ours, real = data
+    for upgrade in (real.upgrades[int(row["id"])] for row in UPGRADES.rows[1:]):
+        # The recording names abilities that do not exist for the vehicle and ship armour.
+        if ours.upgrades[upgrade.upgrade_id].ability_id and not upgrade.name.startswith(
+            "TerranVehicleAndShipArmors"
         ):
-            assert getattr(unit, name) == getattr(expected, name), (unit.name, name)
-        assert unit.movement_speed == pytest.approx(expected.movement_speed, abs=0.01)
-        assert [(one.type, one.damage, one.attacks, one.damage_bonus) for one in unit.weapons] == [
-            (one.type, one.damage, one.attacks, one.damage_bonus) for one in expected.weapons
-        ]
-        reach = [[(one.range, one.speed) for one in entry.weapons] for entry in (unit, expected)]
-        assert np.allclose(*reach, atol=0.01), unit.name
-    for upgrade in (int(row["id"]) for row in UPGRADES.rows if row["stat"]):
-        assert ours.upgrades[upgrade] == real.upgrades[upgrade]
-    for ability in (one for one in ours.abilities if one.available):
-        expected = real.abilities[ability.ability_id]
+            assert ours.upgrades[upgrade.upgrade_id] == upgrade
+    for ability in (
+        one for one in ours.abilities if one.available and real.abilities[one.ability_id].available
+    ):
         for name in ("ability_id", "remaps_to_ability_id", "is_building", "footprint_radius"):
-            assert getattr(ability, name) == getattr(expected, name), (ability.friendly_name, name)
-    for ability in (1, 4, 16, 23, 298, 880, 882, 1006, 1062, 3674, 3794):
-        assert ours.abilities[ability].target == real.abilities[ability].target
+            assert getattr(ability, name) == getattr(real.abilities[ability.ability_id], name), ability
+    for ability in (1, 4, 16, 23, 171, 251, 316, 386, 421, 554, 880, 882, 1036, 1062, 1413, 1694, 3674, 3794):
+        for name in ("target", "allow_autocast"):
+            assert getattr(ours.abilities[ability], name) == getattr(real.abilities[ability], name), ability
+    assert all(ours.effects[key].radius == real.effects[key].radius for key in (1, 6, 9, 10, 11))

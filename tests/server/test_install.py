@@ -15,14 +15,15 @@ from alphastar.server.install import BINARY, write_install
 from alphastar.sim.roster import RULES_HASH
 
 
-def test_serve_writes_an_install_and_refreshes_it(tmp_path):
+def test_serve_writes_an_install_and_refreshes_it(tmp_path, monkeypatch):
+    monkeypatch.setenv("ALPHASTAR_MAPS", str(tmp_path / "none"))
     app, folder = typer.Typer(), tmp_path / "a new" / "folder"
     app.command()(serve)
     for _ in range(2):
         printed = json.loads(CliRunner().invoke(app, ["--install", str(folder), "--json"]).stdout)
         assert printed == {
             "path": str(folder),
-            "maps": ["SimSmall", "SimMedium", "SimLarge"],
+            "maps": ["SimSmall", "SimMedium", "SimLarge", "SimLadder"],
             "rules_hash": f"served-{RULES_HASH}",
         }
 

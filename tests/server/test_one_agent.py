@@ -3,7 +3,7 @@ import time
 import numpy as np
 import pytest
 
-from alphastar.sc2.maps import read_image
+from alphastar.protocol.grids import read_image
 from alphastar.sim.roster import RULES_HASH
 from tests.server.clients import (
     ATTACK,
@@ -159,7 +159,7 @@ def test_the_minimap_has_its_top_row_first_and_the_longer_side_spans_it(controll
         )
     )
     joined = controller.join_game(
-        api.RequestJoinGame(race="Random", options={"raw": True, "feature_layer": layer})
+        api.RequestJoinGame(race="Protoss", options={"raw": True, "feature_layer": layer})
     )
     info, seen = controller.game_info(), controller.observe()
     assert (joined.player_id, info.map_name) == (2, "Wide")
@@ -187,10 +187,30 @@ def test_an_idle_agent_loses_sees_its_dead_and_can_restart(controller):
     assert controller.observe() == first
 
 
-@pytest.mark.parametrize(("asked", "told"), [("Zerg", "Protoss"), ("Random", "Random")])
-def test_the_computer_is_protoss_whatever_it_is_asked_to_be(controller, asked, told):
-    start_game(controller, computer(race=asked))
-    assert controller.game_info().player_info[1].race_requested == common.Race.Value(told)
+@pytest.mark.parametrize(("race", "hall"), [("Terran", 18), ("Zerg", 86)])
+def test_the_computer_has_the_race_asked_for(controller, race, hall):
+    start_game(controller, computer(race=race))
+    assert controller.game_info().player_info[1].race_requested == common.Race.Value(race)
+    replay = api.RequestStartReplay(
+        replay_data=controller.save_replay(), observed_player_id=2, options={"raw": True}
+    )
+    controller.start_replay(replay)
+    assert units(controller.observe(), hall)
+
+
+def test_a_random_race_is_drawn_by_the_seed_and_told_only_to_its_player(controller):
+    drawn = set()
+    for seed in range(8):
+        start_game(controller, computer(race="Random"), race="Random", seed=seed)
+        own, other = controller.game_info().player_info
+        assert own.race_requested == other.race_requested == common.Random and not other.HasField(
+            "race_actual"
+        )
+        assert units(
+            controller.observe(), {common.Terran: 18, common.Zerg: 86, common.Protoss: NEXUS}[own.race_actual]
+        )
+        drawn.add(own.race_actual)
+    assert len(drawn) == 3
 
 
 def test_a_real_time_game_runs_by_the_clock(controller):

@@ -22,12 +22,32 @@ def play(install, *flags):
     return json.loads(done.stdout.splitlines()[-1])
 
 
-def test_it_expands_builds_researches_attacks_and_wins(served_install, tmp_path):
-    report = play(served_install, "--Replay", tmp_path / "game.SC2Replay")
+def test_protoss_expands_warps_in_and_wins(served_install, tmp_path):
+    report = play(served_install, "--EnemyRace", "Zerg", "--Replay", tmp_path / "game.SC2Replay")
     assert {"Nexus", "Assimilator", "Gateway", "Forge", "CyberneticsCore"} <= set(report["built"])
-    assert report["researched"] == ["PROTOSSGROUNDWEAPONSLEVEL1"] and report["attacked"] and report["deaths"]
-    assert report["result"] == "Victory"
+    assert {"WARPGATERESEARCH", "PROTOSSGROUNDWEAPONSLEVEL1"} == set(report["researched"])
+    assert {"CHRONOBOOSTENERGYCOST", "warping in"} <= set(report["seen"]) and report["made"]["WarpGate"]
+    assert (report["result"], report["enemy_race"]) == ("Victory", "Zerg") and report["deaths"]
     assert summarise(tmp_path / "game.SC2Replay").players[0].result == "Win"
+
+
+def test_terran_walls_a_ladder_maps_ramp_and_wins(ladder_install):
+    report = play(ladder_install, "--Race", "Terran", "--Map", "AcropolisLE", "--Step", 32)
+    assert (report["map"], report["expansions"], report["result"]) == ("Acropolis LE", 16, "Victory")
+    assert {"CommandCenter", "Refinery", "BarracksTechLab", "BarracksReactor"} <= set(report["built"])
+    assert {"OrbitalCommand", "MULE", "SupplyDepotLowered", "Marine"} <= set(report["made"])
+    assert {"ramp walled", "two at a time"} <= set(report["seen"]) and report["researched"] == ["STIMPACK"]
+    assert (
+        report["built"].count("Refinery") == report["built"].count("BarracksTechLab") == 1
+    )  # By `already_pending`.
+
+
+def test_zerg_injects_spreads_creep_and_wins(served_install):
+    report = play(served_install, "--Race", "Zerg", "--EnemyRace", "Terran", "--Map", "SimMedium")
+    assert {"Hatchery", "Extractor", "SpawningPool", "RoachWarren"} <= set(report["built"])
+    assert {"Queen", "Roach", "Ravager", "CreepTumorBurrowed"} <= set(report["made"])
+    assert {"QUEENSPAWNLARVATIMER", "spare larvae"} <= set(report["seen"])
+    assert report["built"].count("SpawningPool") == 1 and report["result"] == "Victory"
 
 
 @pytest.mark.parametrize("realtime", [False, True])
@@ -63,11 +83,13 @@ def test_it_joins_as_the_second_player_by_the_ladders_contract(controller, serve
 @pytest.mark.parametrize(
     "flags",
     [
-        ("--Mirror",),
+        ("--Mirror", "--Race", "Terran", "--EnemyRace", "Zerg", "--Map", "KairosJunctionLE"),
+        ("--Race", "Zerg", "--EnemyRace", "Random", "--Map", "ThunderbirdLE"),
+        ("--EnemyRace", "Terran", "--Map", "CactusValleyLE"),
         ("--Map", "SimMedium", "--Difficulty", "CheatInsane", "--Build", "Rush"),
-        ("--Map", "SimLarge", "--Difficulty", "Hard", "--Build", "Air", "--Seed", 2),
+        ("--Map", "SimLadder", "--Difficulty", "Hard", "--Build", "Air", "--Seed", 2),
     ],
 )
-def test_it_finishes_other_games(served_install, flags):
-    report = play(served_install, *flags)
+def test_it_finishes_other_games(ladder_install, flags):
+    report = play(ladder_install, *flags)
     assert report["result"] in ("Victory", "Defeat") and report["deaths"]

@@ -6,28 +6,16 @@ import pytest
 from alphastar.game.action import Result
 from alphastar.game.controller import SEAT
 from alphastar.game.engine import Computer, GameSetup
-from alphastar.game.observation import CHANGING_PLANES, OBSERVATION, UNIT
+from alphastar.game.observation import OBSERVATION
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.ids import Ids
 from alphastar.sc2.observations import Observer
 from alphastar.server.computer import ComputerPlayer
 from alphastar.sim.engine import Sim
 from tests.server.clients import api, start_duel, together
+from tests.server.stage import assert_same, assert_same_map
 
 SIDES, STRIDE = np.arange(2), 22
-
-
-def assert_same(served, direct):
-    for name in ("loop", "unit_count", "effect_count", "player", *CHANGING_PLANES):
-        assert np.array_equal(served[name], direct[name]), name
-    for name in UNIT.names:
-        ours, theirs = (one["units"][name][: one["unit_count"]] for one in (served, direct))
-        assert np.array_equal(ours, theirs), (int(direct["loop"]), name)
-
-
-def assert_same_map(served, direct):
-    for name in direct.dtype.names:
-        assert np.array_equal(served[name], direct[name]), name
 
 
 def advance(sim, loops):
@@ -36,21 +24,22 @@ def advance(sim, loops):
 
 
 @pytest.mark.parametrize(
-    ("seed", "builds"),
+    ("seed", "races", "builds"),
     [
-        (1, ("Timing", "Air")),
-        pytest.param(2, ("Macro", "Power"), marks=pytest.mark.slow),
-        pytest.param(3, ("Rush", "Macro"), marks=pytest.mark.slow),
+        (1, ("Terran", "Zerg"), ("Timing", "Air")),
+        pytest.param(2, ("Protoss", "Terran"), ("Macro", "Power"), marks=pytest.mark.slow),
+        pytest.param(3, ("Zerg", "Protoss"), ("Macro", "Timing"), marks=pytest.mark.slow),
     ],
 )
-def test_the_same_game_gives_the_same_observations(controllers, seed, builds):
-    start_duel(*controllers, seed=seed)
+def test_the_same_game_gives_the_same_observations(controllers, seed, races, builds):
+    start_duel(*controllers, races, seed=seed)
     sim, served, seats = Sim(1), np.zeros(2, OBSERVATION), np.zeros(2, SEAT)
-    sim.start(0, GameSetup(seed, "small", 2**19))
+    sim.start(0, GameSetup(seed, "small", 2**19, races))
     sim.run()
     rng = np.random.default_rng(seed)
     bots = [
-        ComputerPlayer(Computer("CheatVision", build), side, seats, rng) for side, build in enumerate(builds)
+        ComputerPlayer(Computer("CheatVision", build), races[side], side, seats, rng)
+        for side, build in enumerate(builds)
     ]
     observers = [
         Observer(one.game_info(), Ids(one.data_raw()), served[side]) for side, one in enumerate(controllers)

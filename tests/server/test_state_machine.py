@@ -57,7 +57,6 @@ def test_a_game_that_cannot_be_created_says_why(controller, fields, expected):
 @pytest.mark.parametrize(
     ("fields", "expected"),
     [
-        ({"race": "Zerg", "options": OPTIONS}, "FeatureUnsupported"),
         ({"observed_player_id": 1, "options": OPTIONS}, "FeatureUnsupported"),
         ({"options": OPTIONS}, "MissingParticipation"),
         ({"race": "Protoss"}, "MissingOptions"),
