@@ -148,8 +148,11 @@ def test_the_midgame_capture_keeps_its_orders_buffs_and_orientation(shared_data)
     }
     assert probe_orders == {"Harvest_Gather_unit", "Harvest_Return_quick", "Move_pt"}
     assert bitmap.unpack(capture.observation["visible"], 184, 184)[int(nexus["y"]), int(nexus["x"])]
-    # The person's own command in this capture was a chrono boost.
-    assert FUNCTIONS.names[capture.ids.function(3755, Target.UNIT)] in capture.legal_functions()
+    # The person's own command in this capture was a chrono boost, which has just taken the energy.
+    boost = FUNCTIONS.names[capture.ids.function(3755, Target.UNIT)]
+    assert boost not in capture.legal_functions()
+    capture.units["energy"][capture.units["type"] == UNITS["Nexus"]] += 50
+    assert boost in capture.legal_functions()
 
 
 @pytest.mark.parametrize("name", ALL_UNITS)
