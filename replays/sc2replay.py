@@ -12,13 +12,11 @@ from pathlib import Path
 from typing import Any
 
 import mpyq
-from sc2reader.constants import LOCALIZED_RACES
-from sc2reader.decoders import BitPackedDecoder
 
 from replays.errors import ReplayError
 from replays.files import MIB, check_size, read_file
 from replays.summary import PlayerSummary, ReplaySummary, Result
-from replays.tracker import Tracker
+from replays.tracker import Tracker, decoder_of
 
 SUFFIX = ".SC2Replay"
 MAGIC = b"MPQ\x1b"
@@ -28,7 +26,7 @@ _SIGNATURE = b"StarCraft II replay"
 _RESULTS: dict[int, Result] = {1: "Win", 2: "Loss", 3: "Tie"}
 _METADATA_RACES = {"Prot": "Protoss", "Terr": "Terran", "Zerg": "Zerg"}
 # sc2reader knows the Russian names only in the singular, and recent clients store the plural.
-_LOCALISED_RACES = {**LOCALIZED_RACES, "Протоссы": "Protoss", "Терраны": "Terran", "Зерги": "Zerg"}
+_RUSSIAN_RACES = {"Протоссы": "Protoss", "Терраны": "Terran", "Зерги": "Zerg"}
 
 
 def read_sc2replay(path: str | Path) -> ReplaySummary:
@@ -45,7 +43,7 @@ def open_sc2replay(path: Path) -> Iterator[tuple[mpyq.MPQArchive, dict[int, Any]
         raise ReplayError(f"{path} is not a StarCraft II replay: it does not start as one.")
     try:
         archive = mpyq.MPQArchive(io.BytesIO(content), listfile=False)
-        header = BitPackedDecoder(archive.header["user_data_header"]["content"]).read_struct()
+        header = decoder_of(archive.header["user_data_header"]["content"]).read_struct()
         if not header[0].startswith(_SIGNATURE):
             raise ReplayError(f"{path} is not a StarCraft II replay: it is from another Blizzard game.")
         check_size(path, max(block.size for block in archive.block_table), MAX_BYTES)
@@ -60,7 +58,7 @@ def open_sc2replay(path: Path) -> Iterator[tuple[mpyq.MPQArchive, dict[int, Any]
 def _summarise(archive: mpyq.MPQArchive, header: dict[int, Any]) -> ReplaySummary:
     # A replay that was stripped down for a dataset may keep only the backup.
     details_bytes = archive.read_file("replay.details") or archive.read_file("replay.details.backup")
-    details = BitPackedDecoder(details_bytes).read_struct()
+    details = decoder_of(details_bytes).read_struct()
     metadata = json.loads(archive.read_file("replay.gamemetadata.json") or "{}")
     players = _players(details[0] or [], metadata.get("Players", []))
     events = archive.read_file("replay.tracker.events")
@@ -96,13 +94,15 @@ def _summarise(archive: mpyq.MPQArchive, header: dict[int, Any]) -> ReplaySummar
 
 
 def _players(details: list[dict[int, Any]], metadata: list[dict[str, Any]]) -> list[PlayerSummary]:
+    from sc2reader.constants import LOCALIZED_RACES
+
     # Old replays have no metadata, and in Archon mode it lists teams, which cannot be matched to people.
     if len(metadata) != len(details):
         metadata = [{}] * len(details)
     players = []
     for fields, extra in zip(details, metadata, strict=True):
         stored_race, result = fields[2].decode(), _RESULTS.get(fields[8])
-        translated_race = _LOCALISED_RACES.get(stored_race, stored_race)
+        translated_race = (LOCALIZED_RACES | _RUSSIAN_RACES).get(stored_race, stored_race)
         race = _METADATA_RACES.get(extra.get("AssignedRace", ""), translated_race)
         players.append(PlayerSummary(race, result, mmr=extra.get("MMR")))
     return players

@@ -6,8 +6,6 @@ from dataclasses import dataclass, field, replace
 from enum import IntEnum
 from typing import Any
 
-from sc2reader.decoders import BitPackedDecoder
-
 from replays.build_order import COUNTED_MORPHS, COUNTED_TYPES
 from replays.summary import BUILD_ORDER_LENGTH, BuildStep, EconomySample, PlayerSummary
 
@@ -125,9 +123,16 @@ def is_hallucination(birth: Fields) -> bool:
     return (birth.get(9) or b"").startswith(b"Hallucination")
 
 
+def decoder_of(content: bytes) -> Any:
+    """sc2reader is imported when needed, since that takes longer than opening one of our own replays."""
+    from sc2reader.decoders import BitPackedDecoder
+
+    return BitPackedDecoder(content)
+
+
 def decode_events(events: bytes) -> Iterator[tuple[int, int, Fields]]:
     """Each event is three self-describing values: the loops since the last, its kind and its fields."""
-    decoder = BitPackedDecoder(events)
+    decoder = decoder_of(events)
     loop = 0
     while not decoder.done():
         loop += decoder.read_struct()

@@ -8,7 +8,8 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
@@ -61,14 +62,19 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
-class Server(ThreadingHTTPServer):
+class Server(ThreadingTCPServer):
+    """Not an HTTPServer, which looks its own name up, and so can stall on a machine that is offline."""
+
+    daemon_threads = True
+    allow_reuse_address = sys.platform != "win32"  # There it would share a port that is in use.
+
     def __init__(self, site: Site, port: int = 0) -> None:
         """Port 0 is any free one."""
         try:
             super().__init__((_LOOPBACK, port), _Handler)
         except OSError as error:
             raise OSError(f"Port {port} cannot be used: {error.strerror}. Choose another.") from error
-        self.site, self.url = site, f"http://{_LOOPBACK}:{self.server_port}/"
+        self.site, self.url = site, f"http://{_LOOPBACK}:{self.server_address[1]}/"
 
     def open_in_browser(self) -> None:
         """With no screen this does nothing, since Python would hand the terminal to a text browser."""

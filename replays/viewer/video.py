@@ -63,10 +63,7 @@ def headless_browser() -> Iterator[Browser]:
                 f"`playwright install --only-shell chromium`, which needs no root. "
                 f"({error.message.splitlines()[0]})"
             ) from error
-        try:
-            yield browser
-        finally:
-            browser.close()
+        yield browser  # It ends with Playwright, even where Ctrl-C has reached them first.
 
 
 def plan_moments(replay: Replay, shot: Shot, frames_per_second: int) -> list[tuple[float, float]]:

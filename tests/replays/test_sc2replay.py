@@ -100,7 +100,7 @@ def test_races_are_translated_without_metadata_and_an_unknown_language_is_named(
     assert (summary.version, summary.lacks) == ("4.10.3.76114", ())
     assert [(player.race, player.mmr) for player in summary.players] == [("Protoss", None), ("Terran", None)]
 
-    monkeypatch.delitem(sc2replay._LOCALISED_RACES, "Терраны")
+    monkeypatch.delitem(sc2replay._RUSSIAN_RACES, "Терраны")
     assert read_sc2replay(russian_replay).lacks == ("The file has no English name for the race Терраны.",)
 
 
