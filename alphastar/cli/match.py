@@ -19,7 +19,7 @@ Games = Annotated[int, typer.Option(min=1, max=1_000_000, help="Games for each p
 Seed = Annotated[int, typer.Option(min=0, help="The same seed gives the same games.")]
 MapName = Annotated[
     str | None,
-    typer.Option("--map", help="On sim: small, medium, large, a size or a scenario. On sc2: its name."),
+    typer.Option("--map", help="On sim: one of `maps list`, a size, a path or a scenario. On sc2: its name."),
 ]
 Engine = Annotated[str, typer.Option(help="sim, or sc2 for the real game.")]
 Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every agent's sampling.")]

@@ -144,7 +144,7 @@ class ProtossBot(TwoBaseBot):
 
 
 class TerranBot(TwoBaseBot):
-    """It walls a real map's ramp. A generated one is too wide for the library to do so."""
+    """It walls the ramp of a ladder map, which is what the library's wall positions are for."""
 
     army_types = frozenset({Type.MARINE, Type.MARAUDER})
 

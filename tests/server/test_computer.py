@@ -7,8 +7,8 @@ from alphastar.server.match import Match
 from tests.server.clients import api
 
 
-def play(first, second, seed, loops):
-    players = (Player(computer=first), Player(computer=second))
+def play(first, second, seed, loops, race="Protoss"):
+    players = tuple(Player(race_requested=race, computer=one) for one in (first, second))
     match = Match(
         Lobby(map="small", map_name="", map_path="", seed=seed, players=players, time_limit_loops=loops)
     )
@@ -34,16 +34,18 @@ def test_each_build_has_its_own_build_order():
 @pytest.mark.parametrize(
     ("stronger", "weaker", "games"),
     [
-        ("VeryHard", "VeryEasy", 4),
-        pytest.param("MediumHard", "VeryEasy", 20, marks=pytest.mark.slow),
-        pytest.param("VeryHard", "MediumHard", 20, marks=pytest.mark.slow),
-        pytest.param("CheatInsane", "VeryHard", 20, marks=pytest.mark.slow),
+        ("VeryHard", "VeryEasy", 6),
+        pytest.param("MediumHard", "VeryEasy", 45, marks=pytest.mark.slow),
+        pytest.param("VeryHard", "MediumHard", 45, marks=pytest.mark.slow),
+        pytest.param("CheatInsane", "VeryHard", 45, marks=pytest.mark.slow),
     ],
 )
 def test_a_higher_difficulty_wins_more(stronger, weaker, games):
-    builds = list(STYLE_OF_BUILD) * games
+    builds, races = list(STYLE_OF_BUILD) * games, ["Protoss", "Terran", "Zerg"] * games
     scores = [
-        play(Computer(stronger, builds[seed]), Computer(weaker, builds[seed]), seed, 20_000).score
+        play(
+            Computer(stronger, builds[seed]), Computer(weaker, builds[seed]), seed, 20_000, races[seed]
+        ).score
         for seed in range(games)
     ]
     assert sum(scores) / games >= 0.6
