@@ -34,9 +34,10 @@ def cache_root() -> Path:
 
 @cache
 def _cache_folder(package: Path) -> Path:
-    """Named after all that a package's kernels can call or freeze: itself and `game`."""
+    """Named after all that a package's kernels can call or freeze: itself, its parents and `game`."""
     digest = hashlib.sha256()
-    for folder in sorted({_GAME_FOLDER, package}):
+    outer = (folder for folder in package.parents if _GAME_FOLDER.parent in folder.parents)
+    for folder in sorted({_GAME_FOLDER, package, *outer}):
         for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.*")]):
             digest.update(path.read_bytes())
     return cache_root() / f"{package.name}-{digest.hexdigest()[:16]}"
