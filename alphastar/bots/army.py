@@ -4,7 +4,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from alphastar.bots.economy import is_worker_at_hand
+from alphastar.bots.economy import call_to_arms
 from alphastar.bots.races import kit_of
 from alphastar.bots.siting import front, search_point, unexplored_base
 from alphastar.bots.view import (
@@ -20,11 +20,10 @@ from alphastar.bots.view import (
     order_one,
     order_selected,
     select,
-    set_aside,
 )
 from alphastar.game import bitmap
 from alphastar.game.action import MAX_SELECTED
-from alphastar.game.census import RESOURCE, ordered_structure
+from alphastar.game.census import RESOURCE
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.rules import LOOPS_PER_SECOND, UNIT_RULES, Kind
@@ -38,10 +37,11 @@ _QUEEN, _BUNKER, _MARINE = UNITS["Queen"], UNITS["Bunker"], UNITS["Marine"]
 _IS_MARCH = np.array(
     [name.startswith(("Attack", "Move", "Patrol", "Hold", "Smart", "unknown")) for name in FUNCTIONS.names]
 )
-_DEFENCE_RADIUS = 13.0
+_DEFENCE_RADIUS = 18.0  # From a town hall: it takes in those who shoot at outlying buildings.
 _ON_COURSE_RADIUS = 7.0
-_MILITIA_RADIUS = 9.0
-_FEWEST_RAIDERS = 3  # Workers do not leave their work for a scout.
+_RAID_RADIUS = 9.0
+_WORKERS_PER_RAIDER = 4
+_DISTRACTION_RADIUS = 9.0
 _FLYING_PENALTY = 1000.0
 _SEARCH_LOOPS = 48
 _ALL_IN_LOOP = 8 * 60 * LOOPS_PER_SECOND
@@ -129,7 +129,7 @@ def _hunt(observation: Record, view: Record, leader: Record) -> tuple[Task, floa
     elif bitmap.is_set(observation.explored, int(x), int(y)):
         x, y = search_point(observation, observation.loop // _SEARCH_LOOPS)
         task = Task.SEARCH
-    if nearest_foe(observation, view, int64(BUILDING), at_x, at_y)[1] < _MILITIA_RADIUS < gap < np.inf:
+    if nearest_foe(observation, view, int64(BUILDING), at_x, at_y)[1] < _DISTRACTION_RADIUS < gap < np.inf:
         task = Task.PASS_BY
     return task, x, y
 
@@ -213,17 +213,9 @@ def direct_army(observation: Record, view: Record, style: Record, action: Record
 
 @kernel
 def call_militia(observation: Record, view: Record, action: Record) -> bool:
-    """With no army left, workers fight the raiders of their base. Those that do are set aside."""
+    """With no army left, workers fight the raiders of their base."""
     if view.situation.army_supply or view.foe_count == 0:
         return False
-    raider, count = _intruder(observation, view, int64(GROUND), _MILITIA_RADIUS)
-    if count < _FEWEST_RAIDERS:
-        return False
-    x, y = float(observation.units[raider].x), float(observation.units[raider].y)
-    for index in range(observation.unit_count):
-        unit = observation.units[index]
-        if is_worker_at_hand(observation, view, index) and gap_to(unit, x, y) <= _DEFENCE_RADIUS:
-            if not (ordered_structure(unit) or (unit.order_count and unit.orders[0] == _ATTACK)):
-                select(action, index)
-            set_aside(view, index)
-    return order_selected(action, int64(_ATTACK), x, y)
+    raider, count = _intruder(observation, view, int64(GROUND), _RAID_RADIUS)
+    wanted = _WORKERS_PER_RAIDER * count
+    return count > 0 and call_to_arms(observation, view, observation.units[raider], wanted, action)

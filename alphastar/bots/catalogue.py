@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from jaxtyping import Bool
 
+from alphastar.bots.benchmark.opponent import Opponent
+from alphastar.bots.benchmark.plans import PLANS
 from alphastar.bots.styles import RACE_STYLES
 from alphastar.bots.teacher import Teacher
 from alphastar.game.controller import Controller
@@ -17,10 +19,15 @@ class Script:
     """Sides that play by equal scripts can share one controller, and so a batch."""
 
     stray_rate: float = 0.0
+    plan: tuple[str, str] | None = None
+    """A benchmark bot's race and name. Without one, the script is the teacher's."""
 
     def controller(
         self, sides: int, supported: Bool[np.ndarray, " F"], rng: np.random.Generator
     ) -> Controller:
+        if self.plan:
+            race, name = self.plan
+            return Opponent(sides, PLANS[race][name])
         return Teacher(sides, supported & SUPPORTED, rng, self.stray_rate)
 
 
@@ -38,6 +45,7 @@ def _bots_of(race: str) -> dict[str, Bot]:
         "teacher": Bot(race),
         **{name: Bot(race, goal=style.statistic) for name, style in RACE_STYLES[race].items()},
         "random": Bot(race, "baseline", Script(stray_rate=1.0)),
+        **{name: Bot(race, "benchmark", Script(plan=(race, name))) for name in PLANS[race]},
     }
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alphastar.bots.economy import neediest_mineral, spare_worker
-from alphastar.bots.view import is_at_hand, order_one
+from alphastar.bots.view import TROOPS, is_at_hand, nearest_foe, order_one
 from alphastar.game.abilities import ABILITIES, ABILITY_INDICES
 from alphastar.game.census import is_own, ordered_structure
 from alphastar.game.geometry import between, distance
@@ -29,6 +29,7 @@ _CHORES = np.array(
     [_chore(*_CHORES_BY_RACE.get(race, _CHORES_BY_RACE["Protoss"])) for race in RACES],
     [(name, "i8") for name in ("caster", "function", "buff", "energy", "needs_work")],
 )
+_SAFE_DISTANCE = 8.0
 _SMART = FUNCTIONS["Smart_unit"]
 _NEEDS_BUILDER = PRODUCTS["maker"][:UNIT_COUNT] == UNITS["SCV"]
 
@@ -93,6 +94,7 @@ def resume_building(observation: Record, view: Record, action: Record) -> bool:
         site = observation.units[index]
         is_unfinished = _NEEDS_BUILDER[site.type] and site.build_progress < 1 and is_own(site)
         if is_unfinished and not _has_builder(observation, site):
-            worker = spare_worker(observation, view, float(site.x), float(site.y))
-            return order_one(action, int64(_SMART), worker, index)
+            x, y = float(site.x), float(site.y)
+            if nearest_foe(observation, view, int64(TROOPS), x, y)[1] > _SAFE_DISTANCE:
+                return order_one(action, int64(_SMART), spare_worker(observation, view, x, y), index)
     return False

@@ -1,14 +1,18 @@
-"""Keeping each worker mining where it is needed."""
+"""Workers: keeping each one mining where it is needed, and calling them away."""
 
 import numpy as np
 
 from alphastar.bots.races import kit_of
-from alphastar.bots.view import is_at_hand, order_one
-from alphastar.game.census import is_finished
+from alphastar.bots.view import gap_to, is_at_hand, order_one, order_selected, select, set_aside
+from alphastar.game.census import is_finished, ordered_structure
 from alphastar.game.geometry import between
 from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.rules import BASE_RADIUS, UNIT_RULES, Kind
 from alphastar.game.situation import GATHER, is_stray_worker, nearest_hall, vacancies
+from alphastar.game.vocabulary import FUNCTIONS
+
+_ATTACK = FUNCTIONS["Attack_pt"]
+_MILITIA_RADIUS = 13.0
 
 
 @kernel
@@ -41,9 +45,9 @@ def _nearest_gatherer(observation: Record, view: Record, kind: Kind, x: float, y
     for index in range(observation.unit_count):
         unit = observation.units[index]
         gap = abs(unit.x - x) + abs(unit.y - y)
-        if gap < least and is_worker_at_hand(observation, view, index):  # noqa: SIM102
-            if _is_gathering(observation, unit, kind):
-                chosen, least = index, gap
+        is_nearer = gap < least and is_worker_at_hand(observation, view, index)
+        if is_nearer and _is_gathering(observation, unit, kind):
+            chosen, least = index, gap
     return chosen
 
 
@@ -104,3 +108,20 @@ def assign_workers(observation: Record, view: Record, least_gas: int, most_gas: 
     return worker >= 0 and order_one(
         action, int64(GATHER), worker, neediest_mineral(observation, view.situation)
     )
+
+
+@kernel
+def call_to_arms(observation: Record, view: Record, raider: Record, wanted: int, action: Record) -> bool:
+    """Send so many workers at an enemy. They, and any that fight already, are set aside."""
+    x, y = float(raider.x), float(raider.y)
+    for index in range(observation.unit_count):
+        unit = observation.units[index]
+        if not is_worker_at_hand(observation, view, index) or ordered_structure(unit):
+            continue
+        is_fighting = unit.order_count > 0 and unit.orders[0] == _ATTACK
+        if is_fighting or (wanted > 0 and gap_to(unit, x, y) <= _MILITIA_RADIUS):
+            wanted -= 1
+            set_aside(view, index)
+            if not is_fighting:
+                select(action, index)
+    return order_selected(action, int64(_ATTACK), x, y)

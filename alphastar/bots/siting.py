@@ -53,9 +53,9 @@ def _spot(observation: Record, situation: Record, number: int) -> tuple[float, f
 def unpowered_building(observation: Record) -> int:
     for index in range(observation.unit_count):
         unit = observation.units[index]
-        if UNIT_RULES[unit.type].needs_power and not unit.is_powered and unit.build_progress >= 1:  # noqa: SIM102
-            if is_own(unit):
-                return index
+        lacks_power = UNIT_RULES[unit.type].needs_power and not unit.is_powered
+        if lacks_power and unit.build_progress >= 1 and is_own(unit):
+            return index
     return -1
 
 

@@ -76,9 +76,9 @@ def _wish_for_extras(
     for upgrade in range(UPGRADE_COUNT):
         product = UNIT_COUNT + upgrade
         function = PRODUCTS[product].function
-        if goal.upgrades[upgrade] and allowed[function]:  # noqa: SIM102
-            if next_product(function, observation.player) == product:
-                _wish(wishes, product)
+        is_wanted = goal.upgrades[upgrade] and allowed[function]
+        if is_wanted and next_product(function, observation.player) == product:
+            _wish(wishes, product)
 
 
 @kernel

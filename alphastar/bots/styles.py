@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import RACES, UNITS
 
@@ -48,7 +47,7 @@ _PROTOSS = {
     "greedy": Style(
         workers=44,
         bases=2,
-        attack_supply=44,
+        attack_supply=50,
         army="Immortal Stalker Zealot",
         build_order="Gateway Nexus Assimilator CyberneticsCore Gateway Assimilator Stalker Stalker Gateway "
         "Gateway Stalker Stalker RoboticsFacility Gateway",
@@ -62,9 +61,9 @@ _PROTOSS = {
         "Zealot VoidRay",
     ),
     "defensive": Style(
-        workers=24,
+        workers=21,
         bases=1,
-        attack_supply=40,
+        attack_supply=44,
         army="Immortal Stalker Zealot",
         build_order="Gateway Forge Assimilator PhotonCannon CyberneticsCore Zealot PhotonCannon Assimilator "
         "RoboticsFacility Stalker Gateway PhotonCannon Immortal Stalker Immortal",
@@ -105,12 +104,12 @@ _TERRAN = {
         "StarportTechLab Barracks Banshee Banshee Liberator",
     ),
     "defensive": Style(
-        workers=24,
+        workers=20,
         bases=1,
-        attack_supply=40,
+        attack_supply=36,
         army="SiegeTank Marine",
-        build_order="Barracks Refinery Bunker Marine Barracks Marine Factory Bunker Marine Marine "
-        "FactoryTechLab OrbitalCommand SiegeTank Refinery",
+        build_order="Barracks Barracks Barracks Marine Bunker Marine Marine OrbitalCommand Marine Marine "
+        "Barracks Marine Marine Marine Marine Marine Marine Marine Refinery Factory",
     ),
 }
 _ZERG = {
@@ -146,12 +145,12 @@ _ZERG = {
         "Mutalisk Mutalisk",
     ),
     "defensive": Style(
-        workers=24,
+        workers=20,
         bases=1,
         attack_supply=40,
         army="Hydralisk Roach Zergling",
-        build_order="SpawningPool SpineCrawler SpineCrawler Queen Extractor Zergling Zergling RoachWarren "
-        "SpineCrawler Queen Roach Roach Extractor",
+        build_order="SpawningPool SpineCrawler Zergling Zergling Queen SpineCrawler Zergling Zergling "
+        "Extractor RoachWarren SpineCrawler Queen Roach Roach",
     ),
 }
 RACE_STYLES = {"Protoss": _PROTOSS, "Terran": _TERRAN, "Zerg": _ZERG}
@@ -160,19 +159,18 @@ STYLES = _PROTOSS
 # What each race adds when minerals pile up, and how many at most.
 _PRODUCERS = {"Protoss": ("Gateway", 10), "Terran": ("Barracks", 10), "Zerg": ("Hatchery", 5)}
 
-_HALLS = {name for name in UNITS.names if UNIT_RULES["kind"][UNITS[name]] == Kind.TOWN_HALL}
-_EXPANSIONS = {name for name in _HALLS if not UNIT_RULES["counts_as"][UNITS[name], 0]}
-_GAS = {name for name in UNITS.names if UNIT_RULES["kind"][UNITS[name]] == Kind.GAS}
+_EXPANSIONS = {"Nexus", "CommandCenter", "Hatchery"}
+_GAS = {"Assimilator", "Refinery", "Extractor"}
 _DEFENCES = {"PhotonCannon", "Bunker", "SpineCrawler"}
 _AIR_TECH = {"Stargate", "StarportTechLab", "Spire"}
 
 
 def style_of(statistic: Statistic) -> str:
     first_five, first_ten = set(statistic.order[:5]), set(statistic.order[:10])
-    if first_five and not first_five & (_GAS | _EXPANSIONS):
-        return "rush"
     if first_ten & _DEFENCES:
         return "defensive"
+    if first_five and not first_five & (_GAS | _EXPANSIONS):
+        return "rush"
     if first_ten & _AIR_TECH:
         return "air"
     return "greedy" if first_five & _EXPANSIONS else "timing"

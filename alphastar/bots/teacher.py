@@ -27,14 +27,15 @@ _ENOUGH_GAS, _TOO_MUCH_GAS = 300, 700
 @inlined
 def _teach(observation: Record, view: Record, wishes: Record, style: Record, action: Record) -> bool:
     workers, gas = int(observation.player.supply_workers), observation.player.vespene
-    least_on_gas = (workers - _WORKERS_BEFORE_GAS) // 2 * (gas < _ENOUGH_GAS)
+    share = max(workers - _WORKERS_BEFORE_GAS, 0) // 2
+    least_on_gas, most_on_gas = share * (gas < _ENOUGH_GAS), (share + 2) * (gas < _TOO_MUCH_GAS)
     return (
         react(observation, view, FIGHTING, action)
         or call_militia(observation, view, action)
         or spend(observation, view, wishes, action)
         or spend_energy(observation, view, action)
         or resume_building(observation, view, action)
-        or assign_workers(observation, view, least_on_gas, workers * (gas < _TOO_MUCH_GAS), action)
+        or assign_workers(observation, view, least_on_gas, most_on_gas, action)
         or direct_army(observation, view, style, action)
         or react(observation, view, RESTORING, action)
     )

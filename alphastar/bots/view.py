@@ -32,7 +32,7 @@ VIEW = np.dtype(
 
 
 def types(names: str) -> np.ndarray:
-    """A mask over unit types."""
+    """A mask over the unit types."""
     mask = np.zeros(len(UNITS), bool)
     mask[[UNITS[name] for name in names.split()]] = True
     return mask

@@ -1,0 +1,1 @@
+"""Opponents to measure agents against. They keep memory, follow no z, and never play in training."""
