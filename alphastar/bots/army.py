@@ -42,6 +42,7 @@ _ON_COURSE_RADIUS = 7.0
 _RAID_RADIUS = 9.0
 _WORKERS_PER_RAIDER = 4
 _DISTRACTION_RADIUS = 9.0
+_BUNKER_RANGE = 8.0
 _FLYING_PENALTY = 1000.0
 _SEARCH_LOOPS = 48
 _ALL_IN_LOOP = 8 * 60 * LOOPS_PER_SECOND
@@ -184,16 +185,19 @@ def _march(observation: Record, view: Record, task: Task, x: float, y: float, ac
 
 
 @kernel
-def _man_bunkers(observation: Record, view: Record, is_leaving: bool, action: Record) -> bool:
+def _man_bunkers(observation: Record, view: Record, task: Task, x: float, y: float, action: Record) -> bool:
+    """A Bunker is filled while the army waits, and emptied for a fight beyond its range."""
     bunker = marine = -1
     for index in range(observation.unit_count if view.census.finished[_BUNKER] else 0):
         unit = observation.units[index]
         if unit.type == _BUNKER and is_at_hand(view, index) and unit.order_count == 0:
-            is_due = unit.cargo_used > 0 if is_leaving else unit.cargo_used < unit.cargo_max
-            bunker = index if is_due else bunker
-        elif unit.type == _MARINE and _is_member(observation, view, index, is_leaving):
+            if task == Task.WAIT:
+                bunker = index if unit.cargo_used < unit.cargo_max else bunker
+            elif unit.cargo_used and gap_to(unit, x, y) > _BUNKER_RANGE:
+                return order_one(action, int64(_UNLOAD), index, index)
+        elif unit.type == _MARINE and _is_member(observation, view, index, task != Task.WAIT):
             marine = index
-    return order_one(action, int64(_UNLOAD if is_leaving else _LOAD), bunker, 0 if is_leaving else marine)
+    return order_one(action, int64(_LOAD), bunker, marine)
 
 
 @kernel
@@ -206,7 +210,7 @@ def direct_army(observation: Record, view: Record, style: Record, action: Record
         task, x, y = _hunt(observation, view, observation.units[leader])
     else:
         task, x, y = _objective(observation, view, style)
-    return _man_bunkers(observation, view, task >= Task.ATTACK, action) or _march(
+    return _man_bunkers(observation, view, task, x, y, action) or _march(
         observation, view, task, x, y, action
     )
 

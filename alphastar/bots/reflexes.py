@@ -12,7 +12,7 @@ from alphastar.game.jit import Record, kernel
 from alphastar.game.rules import FUNCTION_RULES, Target
 from alphastar.game.vocabulary import BUFFS, FUNCTIONS, UNITS
 
-WINDOW_LOOPS = 40
+WINDOW_LOOPS = 40  # A teacher sleeps no longer than this, so it misses no window.
 
 
 class When(IntEnum):
@@ -28,15 +28,16 @@ class Reflex:
     when: When = When.CLEAR
     radius: float = 0
     layers: int = 0
-    unless_buff: str = "Unknown"
+    unless_buff: str = "None"
     health: float = 0  # The share that the caster must have left.
+    energy: float = 0  # For an ability that goes on draining it.
     period: int = WINDOW_LOOPS
     """An observation shows no cooldowns, so a spell that has one is tried only early in each period."""
 
 
 _REFLEX = np.dtype(
     [(name, "i8") for name in ("caster", "function", "ability", "when", "layers", "buff", "period")]
-    + [("radius", "f8"), ("health", "f8")]
+    + [(name, "f8") for name in ("radius", "health", "energy")]
 )
 
 
@@ -45,18 +46,19 @@ def tabulate(*reflexes: Reflex) -> np.ndarray:
     rows = []
     for reflex in reflexes:
         function, buff = FUNCTIONS[reflex.function], BUFFS[reflex.unless_buff]
+        terms = reflex.when, reflex.layers, buff, reflex.period
+        limits = reflex.radius, reflex.health, reflex.energy
         for caster in (UNITS[name] for name in reflex.casters.split()):
-            terms = reflex.when, reflex.layers, buff, reflex.period, reflex.radius, reflex.health
-            rows.append((caster, function, ABILITY_INDICES[function, caster], *terms))
+            rows.append((caster, function, ABILITY_INDICES[function, caster], *terms, *limits))
     return np.array(rows, _REFLEX)
 
 
 @kernel
 def _is_able(observation: Record, view: Record, unit: Record, reflex: Record) -> bool:
-    has_buff = reflex.buff > 1 and reflex.buff in (unit.buffs[0], unit.buffs[1])
+    has_buff = reflex.buff > 0 and reflex.buff in (unit.buffs[0], unit.buffs[1])
     if has_buff or unit.is_hallucination or unit.health < reflex.health * unit.health_max:
         return False
-    if unit.order_count and unit.orders[0] == reflex.function:
+    if unit.energy < reflex.energy or (unit.order_count and unit.orders[0] == reflex.function):
         return False
     ability = ABILITIES[reflex.ability]
     return check_ability(ability, unit.energy, observation.player, view.census.tech) == Result.SUCCESS
@@ -77,7 +79,7 @@ def _trigger(observation: Record, view: Record, reflex: Record, action: Record) 
             action.target = foe if is_near else index
             x, y = observation.units[action.target].x, observation.units[action.target].y
             if FUNCTION_RULES[reflex.function].target != Target.NONE and reflex.period == WINDOW_LOOPS:
-                break
+                break  # Each caster needs an aim of its own. With a cooldown, the engine picks among all.
     return order_selected(action, reflex.function, x, y)
 
 

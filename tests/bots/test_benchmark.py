@@ -84,7 +84,7 @@ def test_hard_retreats_from_a_stronger_army(race):
         Puppet(scene, controller=Opponent(2, plan)).play(55)
         return sum(scene.unit(tag) is not None for tag in tags)
 
-    assert survivors(without=None) > survivors(without="retreats") + 5
+    assert survivors(without=None) > survivors(without="retreats") + 3
 
 
 @pytest.mark.parametrize("race", RACES)

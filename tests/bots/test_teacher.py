@@ -75,7 +75,7 @@ def test_a_teacher_follows_orders_read_from_replays(race, shared_data):
 def test_a_teacher_finds_its_way_to_anything_that_an_order_can_hold(name):
     race = UNITS.rows[UNITS[name]]["race"].lower()
     scene = peace(race)
-    scene.wall(56)
+    scene.set(scene.own("Nexus", side=1)["tag"][0], health=1e9, health_max=1e9)
     scene.fund(4000, 4000)
     puppet, before = Puppet(scene, f"{race}-teacher", Statistic((name,))), len(scene.own(name))
     while len(scene.own(name)) <= before:
@@ -151,6 +151,19 @@ def test_a_teacher_undoes_a_form_that_it_has_no_use_for(race, odd, plain):
     assert scene.unit(tag)["type"] == UNITS[plain] and not puppet.refusals
 
 
+def test_marines_wait_in_a_bunker_and_leave_it_to_attack():
+    scene = peace("terran")
+    spot = scene.home + 6 * np.sign(scene.away - scene.home)
+    bunker = scene.put("Bunker", spot)
+    for _ in range(5):
+        scene.put("Marine", spot + 2.5)
+    puppet = Puppet(scene, "terran-teacher").play(10)
+    assert scene.unit(bunker)["cargo_used"] == 4
+    for _ in range(20):
+        scene.put("Marine", spot + 2.5)
+    assert puppet.play(5).scene.unit(bunker)["cargo_used"] == 0 and not puppet.refusals
+
+
 def test_a_building_that_lost_its_scv_gets_another():
     scene = peace("terran")
     puppet = Puppet(scene, "terran-teacher").play(30)
@@ -224,7 +237,7 @@ def test_a_straying_teacher_mostly_misplaces_units_or_misspends():
     assert np.mean([name.startswith(common) for name in names]) > 0.9 and len(set(names)) > 25
 
 
-@pytest.mark.parametrize("games", [6, pytest.param(100, marks=SLOW)])
+@pytest.mark.parametrize("games", [8, pytest.param(100, marks=SLOW)])
 @pytest.mark.parametrize("race", RACES)
 def test_styles_beat_one_another_in_a_cycle(race, games):
     for winner, loser in (("rush", "greedy"), ("greedy", "defensive"), ("defensive", "rush")):

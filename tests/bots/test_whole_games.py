@@ -27,3 +27,11 @@ def test_neither_start_is_favoured():
     decisive = [game for game in play_bots([(bot, bot) for bot in bots]) if game.score != 0.5]
     assert len(decisive) >= 2000
     assert 0.45 < np.mean([game.score != game.start for game in decisive]) < 0.55
+
+
+@pytest.mark.slow
+def test_games_end_on_every_recorded_ladder_map(shared_data):
+    paths = sorted((shared_data / "protocol" / "maps").glob("*.game_info.pb.gz"))
+    pairs = [*MATCHUPS, *((f"{race}-hard", f"{race}-teacher") for race in RACES)]
+    draws = [[game.score == 0.5 for game in play_bots(pairs, 0, str(path), 30)] for path in paths]
+    assert len(paths) == 8 and np.mean(draws) < 0.1 and np.mean(draws, 1).max() < 0.3

@@ -23,7 +23,7 @@ SPELLS = tabulate(
     Reflex("SiegeTankSieged", "Morph_Unsiege_quick", When.CLEAR, 14.5, GROUND, period=120),
     Reflex("Marine", "Effect_Stim_quick", When.NEAR, 8, TROOPS, "Stimpack", health=0.6),
     Reflex("Marauder", "Effect_Stim_quick", When.NEAR, 8, GROUND, "StimpackMarauder", health=0.6),
-    Reflex("Banshee", "Behavior_CloakOn_quick", When.NEAR, 11, TROOPS | BUILDING, "BansheeCloak"),
+    Reflex("Banshee", "Behavior_CloakOn_quick", When.NEAR, 11, TROOPS | BUILDING, "BansheeCloak", energy=45),
     Reflex("LurkerMP", "BurrowDown_quick", When.NEAR, 9.5, GROUND | BUILDING),
     Reflex("LurkerMPBurrowed", "BurrowUp_quick", When.CLEAR, 10, GROUND | BUILDING),
 )
