@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
 from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import Computer
@@ -65,6 +65,8 @@ class WorkersConfig(Settings):
     """The workers that share each batch of one learner."""
     learners_each: NonNegativeInt = 0
     """How many learners' games one worker plays. 0 for all. Fewer make larger batches."""
+    refresh_s: NonNegativeFloat = 0
+    """A worker that plays gets the learners' new weights no more often than this."""
 
     def players_on(self, cores: int) -> int:
         return self.count or max(cores - self.learners * self.learner_cores, 1)

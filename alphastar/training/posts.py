@@ -18,6 +18,7 @@ class Post:
     lives: dict[str, int] = field(default_factory=dict)
     held: dict[str, tuple[int, int]] = field(default_factory=dict)
     """The life and the frames of each agent whose weights it has."""
+    refreshed_at: float = 0.0
 
 
 def learner_teams(learners: int, workers: Sequence[Worker], span: int) -> list[list[Worker]]:

@@ -1,5 +1,6 @@
 """The coordinator's dealings with the rollout workers: it briefs them, and takes in what they bring."""
 
+import time
 from collections import deque
 from concurrent.futures import Future
 from pathlib import Path
@@ -120,12 +121,14 @@ class RolloutDesk:
         return Booking(learner, name, games, name, member.race), self._context.folder.agent(name)
 
     def _weights_to_send(self, post: Post, booked: dict[str, Path | None]) -> dict[str, Agent]:
-        """Those that the worker needs and lacks: frozen players once, and learners whenever they change."""
-        agents = {}
+        """Those that the worker needs and lacks: frozen players once, and learners as they change."""
+        agents, now = {}, time.monotonic()
+        if is_due := now - post.refreshed_at >= self._config.workers.refresh_s:
+            post.refreshed_at = now
         for key in {*post.games, *post.held, *booked}:
-            trainee = self._trainees.get(key)
+            trainee, held = self._trainees.get(key), post.held.get(key)
             version = (trainee.life, trainee.frames) if trainee else _FROZEN
-            if post.held.get(key) != version:
+            if held is None or held[0] != version[0] or (is_due and held != version):
                 post.held[key] = version
                 agents[key] = trainee.agent if trainee else Agent.load(cast(Path, booked[key]))
         return dict(sorted(agents.items()))
