@@ -34,6 +34,8 @@ from alphastar.training.venue import Venue
 from replays import sc2replay
 from replays.info import find_replays
 
+_NO_Z = (Statistic(),)
+
 
 def given_agents(config: RunConfig) -> dict[str, Path]:
     """The files that `start_from` names, by race."""
@@ -100,12 +102,9 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
         if race in taught:
             _imitate(context, _card(config, race, teaching), own, datasets[race], replays)
         elif race in given:
-            _adopt(Agent.load(given[race]), own).save(paths[race])
+            _adopt(Agent.load(given[race]), own, config.game.deals_z).save(paths[race])
         else:
-            card = _card(config, race, teaching).model_copy(
-                update={"goals": (Statistic(),), "keeps_goal": True}
-            )
-            Agent.untrained(card, config.seed).save(paths[race])
+            Agent.untrained(_card(config, race, teaching), config.seed).save(paths[race])
         release_freed_memory()
     cards = [read_card(path) for path in paths.values()]
     dealt = (goals_of_race(teaching.goals, card.race) if card.keeps_goal else card.goals for card in cards)
@@ -113,11 +112,13 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
 
 
 def _card(config: RunConfig, race: str, teaching: Conditions) -> AgentCard:
+    has_z = config.game.deals_z and not config.starts_at_random
     return AgentCard(
         race=race,
         model=config.model,
         functions=tuple(np.array(FUNCTIONS.names)[Sim.supported]),
-        goals=goals_of_race(teaching.goals, race) or (Statistic(),),
+        goals=(has_z and goals_of_race(teaching.goals, race)) or _NO_Z,
+        keeps_goal=not has_z,
         maps=teaching.maps,
         time_limit_loops=teaching.time_limit_loops,
         engine=Sim.name,
@@ -125,10 +126,16 @@ def _card(config: RunConfig, race: str, teaching: Conditions) -> AgentCard:
     )
 
 
-def _adopt(agent: Agent, goals: tuple[Statistic, ...]) -> Agent:
-    learnt = np.isin(FUNCTIONS.names, agent.card.functions)
-    is_own = agent.card.keeps_goal or not goals
-    return agent.revised(frames=0, goals=agent.card.goals if is_own else project_all(goals, learnt)[0])
+def _following(card: AgentCard, goals: tuple[Statistic, ...]) -> AgentCard:
+    """With these z, as far as it has learnt to follow them, unless it keeps its own."""
+    if card.keeps_goal or not goals:
+        return card
+    return card.model_copy(update={"goals": project_all(goals, np.isin(FUNCTIONS.names, card.functions))[0]})
+
+
+def _adopt(agent: Agent, goals: tuple[Statistic, ...], deals_z: bool) -> Agent:
+    agent = agent if deals_z else agent.revised(goals=_NO_Z, keeps_goal=True)
+    return replace(agent, card=_following(agent.card, goals)).revised(frames=0)
 
 
 def _imitate(
@@ -136,7 +143,7 @@ def _imitate(
 ) -> None:
     if human := _human_dataset(context, card.race, replays):
         functions = tuple(np.array(FUNCTIONS.names)[ALL_FUNCTIONS])
-        card = card.model_copy(update={"functions": functions, "goals": project_all(goals, ALL_FUNCTIONS)[0]})
+        card = _following(card.model_copy(update={"functions": functions}), goals)
     paths = [*paths, *human]
     imitate(context, card, [paths[index] for index in context.rng("held back").permutation(len(paths))])
 

@@ -41,6 +41,8 @@ class GameConfig(Settings):
     """Of the built-in engine."""
     minutes: float = Field(12, ge=0.1, le=120)
     """A game that lasts this long is a draw."""
+    deals_z: bool = True
+    """If not, agents play with no z and choose their own strategy. Teachers still follow theirs."""
 
     @property
     def time_limit_loops(self) -> int:

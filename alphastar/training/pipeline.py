@@ -52,8 +52,6 @@ def _open_run(
     """Bad input is refused before anything is written."""
     folder, venue, game = RunFolder(out.absolute()), Venue.named(config.engine, config.sc2), config.game
     roster(config)
-    for race in config.races:
-        teacher_of(race)
     on_sim = Conditions(game.maps, game.time_limit_loops, ())
     for race in (*config.races, *(guest.race for guest in guests)):
         on_sim.check_races((game.race, race))

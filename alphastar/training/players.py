@@ -50,9 +50,7 @@ TEACHER = BOTS["bot:protoss-teacher"]
 
 
 def teacher_of(race: str) -> Player:
-    if (teacher := BOTS.get(f"bot:{race.lower()}-teacher")) is None:
-        raise UsageError(f"The built-in engine has no {race} teacher, so no run can have that race.")
-    return teacher
+    return BOTS[f"bot:{race.lower()}-teacher"]
 
 
 def agent_player(name: str, path: Path) -> Player:

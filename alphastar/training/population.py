@@ -7,9 +7,9 @@ import numpy as np
 
 from alphastar.errors import UsageError
 from alphastar.model.agent import Agent
-from alphastar.model.card import read_card
 from alphastar.training import motivation
 from alphastar.training.context import Context
+from alphastar.training.goals import goals_of_race
 from alphastar.training.roster import IMITATION, of_race, roster
 from alphastar.training.trainee import Trainee
 from league.league import League
@@ -101,7 +101,7 @@ class Population:
 
     def _mutate(self, fork: Member, rng: np.random.Generator) -> dict[str, object]:
         context, store = self._context, self._context.store
-        goals = read_card(context.folder.agent(of_race(context.config, fork.race, IMITATION))).goals
+        goals = () if context.config.starts_at_random else goals_of_race(context.conditions.goals, fork.race)
         form = store.form(fork.source or "")
         met = [member.name for member in store.members() if member.frozen and member.name in form]
         nemesis = min(

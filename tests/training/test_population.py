@@ -1,5 +1,7 @@
 """Who trains in a run, against whom, and what for."""
 
+from itertools import product
+
 import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -180,6 +182,23 @@ def test_other_schemes_train_one_agent_from_random_weights(tmp_path, scheme, met
     if scheme == "champion":  # Every challenger drew, and 50% is not enough.
         assert min(summary["payoff"]["games"][0][1:]) >= 4
         assert find_player(f"{tmp_path}:champion").members[0].stem == "imitation"
+
+
+def test_a_mixed_league_clones_each_race_and_plays_every_matchup(tmp_path):
+    changes = "game.race=zerg", "league.races=Terran", "league.games_per_draw=2", "game.minutes=0.7"
+    summary = ask(*training(tmp_path, ALONE, *changes))
+    races = {one["name"].rpartition(":")[2]: one["race"] for one in ask("players", tmp_path)}
+    assert [races[name] for name in ("imitation", "main", "nash")] == ["Zerg"] * 3
+    assert [races[f"terran_{name}"] for name in ("imitation", "main", "nash")] == ["Terran"] * 3
+    assert list(summary["races"]) == ["Zerg", "Terran"] and summary["nash"]["left_out"] == []
+    games = results(tmp_path)
+    trained = {(races[game.first], races[game.second]) for game in games if not game.evaluation}
+    assert trained == set(product(summary["races"], repeat=2))
+    for game in games:
+        for name, made in zip((game.first, game.second), game.counts, strict=True):
+            assert {UNITS.rows[UNITS[unit]]["race"] for unit in made} <= {races[name.removeprefix("bot:")]}
+    with pytest.raises(SystemExit, match="started with the races"):
+        ask(*training(tmp_path, ALONE, "game.race=zerg"))
 
 
 def test_unrolls_past_the_lag_limit_are_dropped_and_the_queue_stays_short(tmp_path):
