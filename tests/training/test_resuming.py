@@ -72,7 +72,7 @@ def progress(folder, teacher_games, frames):
 def test_a_run_killed_at_random_moments_in_every_stage_loses_nothing_and_counts_nothing_twice(
     tmp_path, kills
 ):
-    folder, games, frames = tmp_path / "run", 20 + 80 * (kills - 1), 900 * kills
+    folder, games, frames = tmp_path / "run", 70 * kills, 900 * kills
     arguments = training(
         folder,
         *(f"teachers.games={games}", f"imitation.frames={5000 * kills}", f"league.frames={frames}"),
