@@ -1,11 +1,14 @@
 """Solving a zero-sum matrix game. `payoff[i, j]` is what row i earns against column j."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import piqp
 from jaxtyping import Float
 from scipy import linalg, optimize, special
+from threadpoolctl import ThreadpoolController
 
 from league.errors import LeagueError
 
@@ -21,6 +24,14 @@ class Solution:
     rows: Float[np.ndarray, " R"]
     columns: Float[np.ndarray, " C"]
     value: float
+
+
+_thread_pools = cache(ThreadpoolController)
+
+
+def one_blas_thread() -> AbstractContextManager[object]:
+    """NumPy's and SciPy's threads spin as they wait, which on busy cores makes a solver 20 times slower."""
+    return _thread_pools().limit(limits=1, user_api="blas")
 
 
 def solve(payoff: Float[np.ndarray, "R C"]) -> Solution:
@@ -60,7 +71,10 @@ def max_entropy_strategy(payoff: Float[np.ndarray, "R C"]) -> Float[np.ndarray, 
     is_binding = solution.columns > -losses @ solution.rows
     start = solution.rows[is_used] / solution.rows[is_used].sum()
     weights = np.zeros(len(payoff))
-    weights[is_used] = _max_entropy(losses[is_binding][:, is_used], losses[~is_binding][:, is_used], start)
+    with one_blas_thread():
+        weights[is_used] = _max_entropy(
+            losses[is_binding][:, is_used], losses[~is_binding][:, is_used], start
+        )
     if (shortfall := (losses @ weights).max()) > _MAX_SHORTFALL:
         raise _unsolved(f"exploitability stayed at {shortfall:.1e}")
     return weights

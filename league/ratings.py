@@ -10,7 +10,7 @@ from jaxtyping import Float
 from scipy import optimize, special
 from scipy.sparse.csgraph import connected_components
 
-from league.equilibrium import solve
+from league.equilibrium import one_blas_thread, solve
 from league.errors import LeagueError
 from league.members import Member, Role, ancestors
 from league.payoff import Z_95, Payoff, places_of
@@ -49,8 +49,9 @@ def elo_ratings(payoff: Payoff, anchor: str) -> dict[str, Rating]:
         information = table.games * chances * (1 - chances)
         return np.diag(information.sum(1) + precision) - information
 
-    logits = optimize.minimize(loss, np.zeros(len(linked)), jac=True, hess=hessian, method="Newton-CG").x
-    covariance, zero = np.linalg.inv(hessian(logits)), table.players.index(anchor)
+    with one_blas_thread():
+        logits = optimize.minimize(loss, np.zeros(len(linked)), jac=True, hess=hessian, method="Newton-CG").x
+        covariance, zero = np.linalg.inv(hessian(logits)), table.players.index(anchor)
     variances = np.maximum(covariance.diagonal() + covariance[zero, zero] - 2 * covariance[zero], 0)
     return {
         name: Rating(float(_ELO_PER_LOGIT * logit), _ELO_PER_LOGIT * Z_95 * math.sqrt(variance))
