@@ -1,7 +1,6 @@
 """One smoke run, and every command that reads it."""
 
 import os
-import shutil
 import time
 
 import numpy as np
@@ -18,17 +17,12 @@ from tests.training.tiny import ALONE, ask, printed, results, training
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "my run"
-    return folder, ask("train", "smoke", "--out", folder)
+    return folder, ask("train", "smoke", "--out", folder, *settings("game.minutes=2.5", "workers.count=1"))
 
 
 @pytest.fixture
 def folder(trained):
     return trained[0]
-
-
-@pytest.fixture
-def copy(folder, tmp_path):
-    return shutil.copytree(folder, tmp_path / "copy")
 
 
 def test_a_run_ends_on_a_full_table_of_every_role_and_its_mixture(trained):
@@ -96,21 +90,6 @@ def test_a_tournament_of_bots_shows_who_beats_whom_and_follows_from_its_seed():
     table = ask(*arguments)
     assert table["games"][0] == [0, 6, 6] and table["win_rate"][0][1] > 0.8 and table["win_rate"][1][2] > 0.8
     assert ask(*arguments) == table
-
-
-def test_a_finished_run_plays_no_more_unless_it_is_given_more_frames(copy):
-    before = results(copy)
-    first = ask("train", "smoke", "--out", copy)
-    assert results(copy) == before
-    longer = ask(
-        "train",
-        "smoke",
-        "--out",
-        copy,
-        *settings("league.frames=8800", ALONE, "evaluation.series_games=2", "evaluation.focused_games=0"),
-    )
-    assert set(first["payoff"]["players"]) < set(longer["payoff"]["players"])
-    assert results(copy)[: len(before)] == before
 
 
 def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(tmp_path):

@@ -55,7 +55,7 @@ def record(seed):
 @pytest.fixture(scope="module")
 def dataset(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dataset")
-    for seed in range(6):
+    for seed in range(24):
         write_replay(folder / f"{seed}.asreplay", record(seed)[0])
         decode_replay(folder / f"{seed}.asreplay", folder / f"{seed}.asdata")
     return sorted(folder.glob("*.asdata"))
@@ -103,7 +103,7 @@ def test_each_row_of_a_batch_goes_on_where_it_left_off(dataset):
 
 
 def test_imitation_learns_every_head_on_a_held_back_game(dataset):
-    config = ImitationConfig(frames=25_000, sequences=32, learning_rate=1e-2)
+    config = ImitationConfig(frames=40_000, sequences=16, learning_rate=5e-3)
     imitator = Imitator(Checkpoint(AGENT, {}), dataset[1:], config, seed=0, cores=2)
     before = imitator.evaluate(dataset[:1])
     while imitator.frames < config.frames:

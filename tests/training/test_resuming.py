@@ -112,9 +112,11 @@ def test_a_run_killed_at_random_moments_in_every_stage_loses_nothing_and_counts_
     assert not list(folder.rglob(".partial*"))
 
 
-def test_a_run_goes_on_with_its_weights_moments_and_counters(run):
+def test_a_finished_run_does_nothing_until_it_has_more_frames_and_then_goes_on_as_it_was(run):
     path = run / "checkpoints" / "main.safetensors"
     before, state = Checkpoint.load(path), kept(run)
+    ask(*training(run))
+    assert kept(run) == state
     ask(*training(run, "league.frames=1100", "workers.count=2", "rl.learning_rate=1e-9"))
     after = Checkpoint.load(path)
     assert_holds(run, state)
