@@ -14,6 +14,7 @@ from alphastar.model.card import read_card
 from alphastar.training.config import load_config
 from alphastar.training.fixtures import Conditions, series
 from alphastar.training.motivation import MutationConfig, Traits, mutate
+from alphastar.training.opponents import find_guests
 from alphastar.training.players import TEACHER, find_player
 from alphastar.training.posts import learner_teams, new_posts
 from alphastar.training.roster import roster
@@ -78,6 +79,11 @@ def test_the_cluster_preset_has_the_papers_twelve_learners():
 def test_a_learner_that_cannot_be_is_refused(change, message):
     with pytest.raises(UsageError, match=message):
         roster(load_config("smoke", [f"league.learners.{change}"]))
+
+
+def test_no_learner_trains_against_a_benchmark():
+    with pytest.raises(UsageError, match="is a benchmark"):
+        find_guests(load_config("smoke", ["league.learners.main.rival=bot:protoss-hard"]))
 
 
 def test_forks_vary_in_hyperparameters_and_in_every_kind_of_motivation():
