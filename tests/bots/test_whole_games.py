@@ -23,7 +23,7 @@ def test_a_game_on_a_map_of_ladder_size_reaches_full_supply_and_ends():
 
 @pytest.mark.slow
 def test_neither_start_is_favoured():
-    bots = [(f"{race}-teacher", goal) for race in RACES for goal in np.resize(library(race), 720)]
+    bots = [(f"{race}-teacher", goal) for race in RACES for goal in np.resize(library(race), 750)]
     decisive = [game for game in play_bots([(bot, bot) for bot in bots]) if game.score != 0.5]
     assert len(decisive) >= 2000
     assert 0.45 < np.mean([game.score != game.start for game in decisive]) < 0.55
