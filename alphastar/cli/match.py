@@ -56,6 +56,7 @@ def play_pairs(
     from alphastar.training.matches import play
     from alphastar.training.progress import Reporter
     from alphastar.training.venue import Venue
+    from alphastar.training.warm_up import compile_once
 
     venue = Venue.named(engine, Sc2Config())
     conditions, rng = (
@@ -69,7 +70,7 @@ def play_pairs(
         save_replays.mkdir(parents=True, exist_ok=True)
         fixtures = saving_replays(fixtures, save_replays)
     reporter = Reporter()
-    reporter.warn_of_compiling()
+    compile_once(reporter)
     with hire(WorkersConfig(ray=False, address=ray or ""), reporter.say) as crew:
         batches = play(crew, fixtures, venue, reporter, "Playing", temperature)
         return [result for batch in batches for result in batch], venue.context

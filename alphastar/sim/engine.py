@@ -1,5 +1,6 @@
 """The built-in engine behind the common interface."""
 
+import mmap
 from collections import Counter
 
 import numpy as np
@@ -26,7 +27,10 @@ class Sim:
     supported = SUPPORTED
 
     def __init__(self, games: int) -> None:
-        self.games = np.zeros(games, GAME)
+        # Most of a GAME is room for the largest map and army. Mapped pages cost nothing until they are used.
+        self.games = np.frombuffer(
+            mmap.mmap(-1, max(games, 1) * GAME.itemsize, access=mmap.ACCESS_COPY), GAME, games
+        )
         self.observations = np.zeros(2 * games, OBSERVATION)
         self.unknown_ids: Counter[tuple[str, int]] = Counter()
         self._sides = self.games["sides"]

@@ -18,6 +18,7 @@ from alphastar.training.progress import Reporter
 from alphastar.training.roster import IMITATION, MAIN, of_race, roster
 from alphastar.training.run_folder import Manifest, RunFolder
 from alphastar.training.venue import Venue
+from alphastar.training.warm_up import compile_once
 from league.csv_table import write_csv
 from league.payoff import Payoff, Series
 from league.plot import plot_payoff
@@ -65,7 +66,7 @@ def _open_run(
         folder.claim(manifest),
         ResultStore(folder.store_path, manifest.context) as store,
     ):
-        reporter.warn_of_compiling()
+        compile_once(reporter)
         context = Context(config, folder, conditions, crew, reporter, store)
         yield replace(context, conditions=make_first_agents(context, manifest.goals, replays))
 

@@ -8,8 +8,6 @@ from datetime import timedelta
 from rich.console import Console, RenderableType
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
 
-from alphastar.game.jit import is_compiled
-
 _LOG_LINE_SECONDS = 20
 
 Advance = Callable[[int, str], None]
@@ -24,10 +22,6 @@ class Reporter:
     def say(self, message: str) -> None:
         minutes, seconds = divmod(int(time.monotonic() - self._began), 60)
         self.console.print(f"[{minutes:2d}:{seconds:02d}] {message}", soft_wrap=True)
-
-    def warn_of_compiling(self) -> None:
-        if not is_compiled("sim"):
-            self.say("Compiling the engine as it is first used. That takes about a minute, once per install.")
 
     def show(self, renderable: RenderableType) -> None:
         self.console.print(renderable)
