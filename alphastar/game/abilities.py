@@ -20,6 +20,8 @@ ABILITY = np.dtype(
         ("timer", "u1"),  # Which of the caster's two cooldowns it runs on.
         ("alone", "?"),  # Of several casters, only the nearest casts.
         ("repeats", "?"),  # The order stands for as long as its target is fit.
+        ("needs_sight", "?"),  # Of its point.
+        ("senses", "?"),  # It needs no sight of its target.
     ],
     align=True,
 )
@@ -54,9 +56,9 @@ def _abilities() -> tuple[np.ndarray, np.ndarray]:
             ability["places"] = form
         ability["function"], ability["becomes"] = function, form
         ability["upgrade"] = UPGRADES[row["upgrade"] or "Unknown"]
-        ability["timer"], ability["alone"], ability["repeats"] = (
-            word in use for word in ("own_timer", "alone", "repeats")
-        )
+        ability["timer"] = "own_timer" in use
+        for word in ("alone", "repeats", "needs_sight", "senses"):
+            ability[word] = word in use
         indices[function, caster] = index if function else 0
     return abilities, indices
 

@@ -82,6 +82,7 @@ def _making_fitness(unit: Record) -> int:
     is_blocked = unit.order_count == QUEUE_LENGTH or (
         unit.order_count > 0 and FUNCTION_RULES[unit.orders[0]].is_exclusive
     )
+    is_blocked |= unit.cargo_used > 0 and not rule.is_structure
     if is_blocked or unit.is_hallucination or (rule.needs_power and not unit.is_powered):
         return 0
     fitness = CAN_PRODUCE | CAN_USE_LAB * has_add_on(unit, TECH_LAB)

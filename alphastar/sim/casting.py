@@ -8,14 +8,14 @@ from alphastar.sim import stats
 from alphastar.sim.bodies import remove, transform
 from alphastar.sim.figures import figures_of
 from alphastar.sim.movement import approach
-from alphastar.sim.order_queue import aim_at, finish_order, interrupt, verb_of
+from alphastar.sim.order_queue import aim_at, drop_unfit_orders, finish_order, interrupt, verb_of
 from alphastar.sim.pulses import schedule
 from alphastar.sim.roster import Verb
 from alphastar.sim.sites import can_place
 from alphastar.sim.spellbook import WORKINGS
 from alphastar.sim.state import NEUTRAL, NOBODY, TICK_LOOPS
 from alphastar.sim.tags import body_of
-from alphastar.sim.traits import HARMLESS, INVULNERABLE, SILENCED, STRUCTURE, STUNNED, matches
+from alphastar.sim.traits import HARMLESS, INVULNERABLE, ONE_AT_A_TIME, SILENCED, STRUCTURE, STUNNED, matches
 
 AUTOCAST_LOOPS = 8
 _SEARCH_BEYOND_RANGE = 3.0  # For those that repeat, such as healing.
@@ -58,11 +58,17 @@ def is_fit_target(game: Record, body: Record, index: int, target: Record) -> boo
     if target.owner == NEUTRAL:  # Whether it is still there may be hidden, so it is not asked.
         return wanted.needed > 0 and matches(target, wanted, body.owner, game.loop)
     is_exposed = target.alive and target.finished | (target.owner != body.owner) and not target.indoors
-    is_noticed = target.seen_by >> body.owner & 1 or ability_at(index).function == 0  # A trap needs no eyes.
+    is_noticed = target.seen_by >> body.owner & 1 or ability_at(index).senses
     if not (is_exposed and is_noticed) or target.traits & INVULNERABLE:
         return False
     is_allowed = target.tag != body.tag or ability_at(index).cooldown == 0  # Nothing heals itself.
-    return is_allowed and matches(target, wanted, body.owner, game.loop)
+    if not (is_allowed and matches(target, wanted, body.owner, game.loop)):
+        return False
+    # A spell that was cast in this tick has not left its mark yet.
+    for place in range(game.pulse_count if wanted.barred & ONE_AT_A_TIME else 0):
+        if game.pulses[place].step == WORKINGS[index].spell and game.pulses[place].target_tag == target.tag:
+            return False
+    return True
 
 
 @kernel
@@ -85,6 +91,7 @@ def use_ability(game: Record, body: Record, index: int, target_tag: int, x: floa
         if ability.places:
             body.x, body.y = x, y
         transform(game, body, ability.becomes)
+        drop_unfit_orders(game, body)
     schedule(game, WORKINGS[index].spell, body, target_tag, x, y)
 
 
@@ -94,6 +101,8 @@ def go_and_cast(game: Record, body: Record) -> None:
     index = int64(ability_index(order.function, body.type))
     ability, tag = ability_at(index), order.target_tag
     target = body_of(game, tag)
+    if ability.repeats and game.loop < body.ready_at[ability.timer]:
+        return
     if index == 0 or (tag and not (target.tag == tag and is_fit_target(game, body, index, target))):
         finish_order(body)
         return
@@ -113,7 +122,7 @@ def go_and_cast(game: Record, body: Record) -> None:
     if result == Result.SUCCESS and has_site:
         use_ability(game, body, index, tag, order.x, order.y)
     order.progress = 0
-    if not (ability.repeats and result in (Result.SUCCESS, Result.COOLDOWN)):
+    if not (ability.repeats and result == Result.SUCCESS):
         finish_order(body)
 
 

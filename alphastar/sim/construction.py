@@ -11,9 +11,10 @@ from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.mining import least_busy_mineral
 from alphastar.sim.movement import approach
 from alphastar.sim.order_queue import aim_at, finish_order, interrupt, pay
-from alphastar.sim.roster import FOUNDATION_HEALTH
+from alphastar.sim.roster import FAST_WARP_LOOPS, FOUNDATION_HEALTH, SLOW_WARP_LOOPS
 from alphastar.sim.sites import can_place
 from alphastar.sim.state import NOBODY, TICK_LOOPS
+from alphastar.sim.stocktaking import has_power
 from alphastar.sim.tags import body_of, is_alive, slot_of
 from alphastar.sim.traits import STRUCTURE, TERRAN
 
@@ -96,6 +97,11 @@ def go_and_build(game: Record, builder: Record) -> None:
 def grow(game: Record, body: Record) -> None:
     """One tick of a building's construction, or of a unit's warping in."""
     if needs_builder(body) and game.loop - body.tended_at > TICK_LOOPS:
+        return
+    is_warping = not body.traits & STRUCTURE and body.build_loops in (FAST_WARP_LOOPS, SLOW_WARP_LOOPS)
+    if is_warping and not has_power(game, body.owner, body.x, body.y):
+        pay(game.sides[body.owner].player, body.type, -1.0)
+        remove(game, body)
         return
     growth = (1 - FOUNDATION_HEALTH) * TICK_LOOPS / body.build_loops
     body.health = min(body.health + growth * body.health_max, body.health_max)

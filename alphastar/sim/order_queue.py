@@ -1,7 +1,7 @@
 """A unit's queue of orders."""
 
 from alphastar.game.jit import Record, kernel
-from alphastar.game.rules import PRODUCTS, QUEUE_LENGTH
+from alphastar.game.rules import CASTS, PRODUCTS, QUEUE_LENGTH
 from alphastar.sim.figures import figures_of
 from alphastar.sim.roster import GAS_HARVEST_LOOPS, MINERAL_HARVEST_LOOPS, VERBS, Verb
 from alphastar.sim.state import NOBODY
@@ -97,12 +97,25 @@ def leave_line(game: Record, worker: Record) -> None:
 
 
 @kernel
-def drop_last_order(game: Record, body: Record) -> None:
-    body.order_count -= 1
-    order = body.orders[body.order_count]
+def _refund(game: Record, body: Record, order: Record) -> None:
     if order.product and not order.site_tag:
         pay(game.sides[body.owner].player, order.product, -1.0)
         game.stale = True
+
+
+@kernel
+def drop_unfit_orders(game: Record, body: Record) -> None:
+    """Those after the first that the unit, in its new form, cannot carry out."""
+    for place in range(body.order_count - 1, 0, -1):
+        if not CASTS[body.orders[place].function, body.type]:
+            _refund(game, body, body.orders[place])
+            remove_order(body, place)
+
+
+@kernel
+def drop_last_order(game: Record, body: Record) -> None:
+    body.order_count -= 1
+    _refund(game, body, body.orders[body.order_count])
     if body.order_count == 0:
         leave_line(game, body)
         _begin_afresh(body)

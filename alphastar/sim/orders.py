@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from alphastar.game import bitmap
 from alphastar.game.action import Result
 from alphastar.game.geometry import distance, on_grid
 from alphastar.game.jit import Record, int64, kernel
@@ -129,6 +130,8 @@ def order_cast(game: Record, body: Record, order: Record, index: int, queued: bo
     ability, tag = ability_at(index), order.target_tag
     if tag and not is_fit_target(game, body, index, body_of(game, tag)):
         return Result.CANT_TARGET_THAT_UNIT
+    if ability.needs_sight and not bitmap.is_set(game.sides[body.owner].visible, int(order.x), int(order.y)):
+        return Result.ERROR
     if ability.places:
         order.x, order.y = on_grid(ability.places, order.x, order.y)
         if not can_place(game, body.owner, ability.places, order, False):
@@ -182,6 +185,11 @@ def order_unit(game: Record, body: Record, order: Record, queued: bool) -> Resul
         _interpret_click(game, body, order)
     if verb != Verb.RETURN and not _check_target(game, body, order):
         return Result.CANT_TARGET_THAT_UNIT
+    is_at_it = verb_of(body) == Verb.GATHER and body.orders[0].target_tag == order.target_tag
+    if order.function == GATHER and is_at_it and not queued:  # To begin again would lose the harvest so far.
+        while body.order_count > 1:
+            drop_last_order(game, body)
+        return Result.SUCCESS
     if order.function == _LOAD and body.stats[stats.CAPACITY] and not queued:
         passenger = body_of(game, order.target_tag)
         clear_orders(game, passenger)

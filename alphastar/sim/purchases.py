@@ -27,6 +27,7 @@ _LIFT, _LAND = FUNCTIONS["Lift_quick"], FUNCTIONS["Land_pt"]
 def can_make(body: Record, function: int) -> bool:
     rule = FUNCTION_RULES[function]
     is_blocked = body.order_count > 0 and FUNCTION_RULES[body.orders[0].function].is_exclusive
+    is_blocked |= body.cargo_used > 0 and not body.traits & STRUCTURE
     if is_blocked or body.traits & SILENCED or (VERBS[function] == Verb.ATTACH and body.add_on):
         return False
     needs_lab = rule.makes[0] < UNIT_COUNT and UNIT_RULES[rule.makes[0]].needs_tech_lab
@@ -86,12 +87,15 @@ def purchase(game: Record, body: Record, order: Record, queued: bool) -> Result:
     side, player = game.sides[body.owner], game.sides[body.owner].player
     is_add_on = VERBS[order.function] == Verb.ATTACH
     order.product = add_on_for(body, order.function) if is_add_on else next_product(order.function, player)
+    is_recruit = order.product < UNIT_COUNT and game.fight.recruits[order.product] > 0
+    if not is_recruit and game.fight.is_on and game.fight.recruits.any():
+        return Result.NOT_SUPPORTED
     result = check_product(order.product, player, side.tech)
     if result == Result.SUCCESS:
         result = _place_order(game, body, order, queued)
     if result == Result.SUCCESS:
         pay(player, order.product, 1.0)
         game.stale = True
-        if order.product < UNIT_COUNT and game.fight.recruits[order.product]:
+        if is_recruit:
             player.minerals = player.vespene = 0
     return result

@@ -66,7 +66,13 @@ class Verb(IntEnum):
 LEFT_OUT = (
     *("Behavior_BuildingAttackOff_quick", "Behavior_BuildingAttackOn_quick", "BurrowUp_autocast"),
     *("Build_Interceptors_autocast", "Build_Interceptors_quick", "LoadAll_quick", "UnloadUnit_quick"),
-    *("Effect_Repair_pt", "Effect_Spray_pt", "Effect_WidowMineAttack_pt", "raw_move_camera"),
+    *(
+        "Effect_Charge_pt",
+        "Effect_Repair_pt",
+        "Effect_Spray_pt",
+        "Effect_WidowMineAttack_pt",
+        "raw_move_camera",
+    ),
 )
 """What a ladder game has and this engine lacks."""
 RETIRED = (

@@ -1,5 +1,6 @@
 """The general effects that every spell is made of."""
 
+from alphastar.game import bitmap
 from alphastar.game.geometry import distance
 from alphastar.game.jit import Record, float64, kernel
 from alphastar.game.rules import PRODUCTS, UNIT_RULES, Kind
@@ -10,14 +11,15 @@ from alphastar.sim.bodies import leave_unfinished, remove, spawn
 from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.harm import wound
 from alphastar.sim.movement import put_at
-from alphastar.sim.order_queue import aim_at, clear_orders, interrupt, pay
+from alphastar.sim.order_queue import aim_at, clear_orders, interrupt, pay, verb_of
+from alphastar.sim.pathing import tile_at
 from alphastar.sim.pulses import step_of
-from alphastar.sim.roster import MOST_LARVAE, REPAIR_PRICE
+from alphastar.sim.roster import MOST_LARVAE, REPAIR_PRICE, Verb
 from alphastar.sim.spellbook import Effect, Subject
 from alphastar.sim.state import MAX_STATUSES, NEUTRAL, NOBODY
 from alphastar.sim.statuses import add_status, end_status
 from alphastar.sim.tags import body_of, is_alive
-from alphastar.sim.traits import INVULNERABLE, matches
+from alphastar.sim.traits import FLYING, INVULNERABLE, matches
 
 _ATTACK_POINT = FUNCTIONS["Attack_pt"]
 _LEAST_REPAIR_LOOPS = 272.0  # A form such as a sieged tank lists only the time that it takes to change into.
@@ -39,7 +41,11 @@ def _repair(side: Record, body: Record, loops: float) -> None:
 @kernel
 def _teleport(game: Record, body: Record, pulse: Record, farthest: float) -> None:
     share = min(farthest / max(distance(body.x, body.y, pulse.x, pulse.y), 0.1), 1.0)
-    put_at(game, body, body.x + (pulse.x - body.x) * share, body.y + (pulse.y - body.y) * share)
+    x, y = body.x + (pulse.x - body.x) * share, body.y + (pulse.y - body.y) * share
+    climbs = game.levels[tile_at(game, x, y)] > game.levels[tile_at(game, body.x, body.y)]
+    is_blind = body.tag == pulse.caster_tag and not body.traits & FLYING
+    if not (climbs and is_blind) or bitmap.is_set(game.sides[body.owner].visible, int(x), int(y)):
+        put_at(game, body, x, y)
 
 
 @kernel
@@ -67,7 +73,8 @@ def _apply(game: Record, pulse: Record, step: Record, body: Record) -> None:
         _teleport(game, body, pulse, amount)
     elif effect == Effect.PULL and body.tag != pulse.caster_tag and body.speed + body.hits > 0:
         caster = body_of(game, pulse.caster_tag)
-        clear_orders(game, body)
+        if verb_of(body) != Verb.PRODUCE:
+            clear_orders(game, body)
         put_at(game, body, *point_beside(game, caster, caster.rally))
     elif effect == Effect.DISMISS:
         pay(game.sides[body.owner].player, body.type, -amount)
@@ -103,7 +110,7 @@ def _summon_one(game: Record, pulse: Record, step: Record, subject: Record) -> N
 def _is_exposed(game: Record, pulse: Record, step: Record, body: Record) -> bool:
     is_open = body.alive and body.health > 0 and body.owner != NEUTRAL
     if body.tag != pulse.caster_tag or step.on == Subject.AREA:
-        is_open &= not (body.indoors or body.traits & INVULNERABLE)
+        is_open &= not (body.indoors or (body.traits & INVULNERABLE and step.effect != Effect.DISMISS))
     return is_open and matches(body, step.hits, pulse.owner, game.loop)
 
 
@@ -120,6 +127,8 @@ def _keeps_hold(game: Record, pulse: Record, step: Record) -> bool:
     if (needs_caster and not is_alive(game, pulse.caster_tag)) or (
         needs_target and not is_alive(game, pulse.target_tag)
     ):
+        return False
+    if step.leash and (caster.carrier_tag or (needs_target and target.carrier_tag)):
         return False
     if step.follows:
         followed = caster if step.follows == Subject.CASTER else target

@@ -4,7 +4,7 @@ from alphastar.game.census import REACTOR, TECH_LAB
 from alphastar.game.geometry import between, distance, powers
 from alphastar.game.jit import Record, float32, int16, kernel
 from alphastar.game.production import reset_tech, unlock
-from alphastar.game.rules import ADD_ON_OFFSET, FUNCTION_RULES, MAX_SUPPLY, PRODUCTS, Kind
+from alphastar.game.rules import ADD_ON_OFFSET, FUNCTION_RULES, MAX_SUPPLY, PRODUCTS, UNIT_RULES, Kind
 from alphastar.game.vocabulary import UNIT_COUNT, UNITS
 from alphastar.sim import stats
 from alphastar.sim.figures import figures_of, rule_of
@@ -69,7 +69,7 @@ def _count(game: Record, slot: int) -> None:
     body = game.bodies[slot]
     side, rule = game.sides[body.owner], rule_of(body)
     side.buildings += rule.is_structure and rule.kind != Kind.SPAWN
-    side.town_halls += rule.kind == Kind.TOWN_HALL
+    side.town_halls += Kind.TOWN_HALL.value in (rule.kind, UNIT_RULES[rule.counts_as[0]].kind)
     side.fighters += rule.kind in (Kind.WORKER.value, Kind.ARMY.value)
     _count_supply(game.sides[body.home].player, body)
     if not body.finished:

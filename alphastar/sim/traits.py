@@ -14,7 +14,7 @@ NAMES = (
     *("Depot", "Walkable", "Phasing", "Invulnerable", "Harmless", "Ignored", "Disarmed", "Suicidal"),
     *("Strafes", "Zoned", "Garrison", "Tunnel", "Escort", "Stowed"),
     *("Stunned", "Silenced", "HoldingFire", "Blinded", "Revealed", "Watched", "Seized", "Hallucinated"),
-    *("Injected", "Stocked"),
+    *("Cocoon", "Veiling", "Brittle", "Tethered", "Injected", "Stocked", "Tended"),
     *("Own", "Foe", "Wounded", "Drained", "UnderFire"),
 )
 
@@ -39,6 +39,8 @@ GARRISON = bits("Garrison")  # Its passengers fire.
 TUNNEL = bits("Tunnel")  # Its passengers can leave by any other.
 ESCORT = bits("Escort")  # It rests in its parent, and fights what that fights.
 STOWED = bits("Stowed")  # It never enters the world.
+TETHERED = bits("Tethered")  # Its spell of death needs its parent.
+ONE_AT_A_TIME = bits("Injected Stocked Tended")  # Marks of spells that do not add up.
 STUNNED, SILENCED, BLINDED = bits("Stunned"), bits("Silenced"), bits("Blinded")
 REVEALED = bits("Revealed")  # Cloak does not hide it.
 WATCHED = bits("Watched")  # Nor does the fog.

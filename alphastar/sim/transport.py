@@ -10,7 +10,7 @@ from alphastar.sim.order_queue import append_order, clear_orders, finish_order
 from alphastar.sim.pathing import tile_at
 from alphastar.sim.state import NOBODY, TERRAIN, TICK_LOOPS
 from alphastar.sim.tags import body_of, is_alive
-from alphastar.sim.traits import BURROWED, FLYING, GARRISON, HALLUCINATED, STRUCTURE, TUNNEL, bits
+from alphastar.sim.traits import BURROWED, FLYING, GARRISON, HALLUCINATED, STRUCTURE, STUNNED, TUNNEL, bits
 
 _BOARDING_REACH = 1.0
 _UNLOAD_LOOPS = 16
@@ -20,7 +20,7 @@ _INFANTRY, _MOST_INFANTRY_SIZE = bits("Biological"), 2
 @kernel
 def can_board(body: Record, carrier: Record) -> bool:
     size = rule_of(body).cargo_size
-    if size == 0 or body.indoors or body.traits & (BURROWED | FLYING) or not body.finished:
+    if size == 0 or body.indoors or body.traits & (BURROWED | FLYING | STUNNED) or not body.finished:
         return False
     if carrier.traits & GARRISON and (size > _MOST_INFANTRY_SIZE or not body.traits & _INFANTRY):
         return False

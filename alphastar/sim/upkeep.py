@@ -12,7 +12,8 @@ from alphastar.sim.pulses import schedule
 from alphastar.sim.roster import SHIELD_DELAY_LOOPS, SHIELD_PER_LOOP, Verb
 from alphastar.sim.state import MAX_STATUSES, NOBODY, TICK_LOOPS
 from alphastar.sim.statuses import end_status, status_at
-from alphastar.sim.traits import HALLUCINATED, STRUCTURE
+from alphastar.sim.tags import is_alive
+from alphastar.sim.traits import HALLUCINATED, STRUCTURE, TETHERED
 
 _TICK_SECONDS = TICK_LOOPS / LOOPS_PER_DATA_SECOND
 
@@ -49,7 +50,8 @@ def _keep_up(game: Record, body: Record, is_resting: bool) -> None:
 
 @kernel
 def _die(game: Record, body: Record) -> None:
-    if body.finished and not body.traits & HALLUCINATED and not body.carrier_tag:
+    is_spent = body.traits & HALLUCINATED or (body.traits & TETHERED and not is_alive(game, body.parent_tag))
+    if body.finished and not is_spent and not body.carrier_tag:
         schedule(game, figures_of(body).on_death, body, body.parent_tag, body.x, body.y)
     if verb_of(body) == Verb.PRODUCE and not body.traits & STRUCTURE:
         body.order_count = 0  # What a cocoon held is lost with it.

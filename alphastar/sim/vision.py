@@ -93,7 +93,7 @@ def remember(body: Record, owner: int) -> None:
 def _look_at(game: Record, owner: int, slot: int) -> None:
     side, body, bit = game.sides[owner], game.bodies[slot], 1 << owner
     rule = rule_of(body)
-    in_sight = body.alive and (_is_in_sight(side, body) or body.traits & WATCHED > 0)
+    in_sight = body.alive and not body.carrier_tag and (_is_in_sight(side, body) or body.traits & WATCHED > 0)
     is_veiled = body.traits & (CLOAKED | BURROWED) > 0 and not body.traits & REVEALED
     is_seen = in_sight and (not is_veiled or _is_watched(game, side, body, False))
     body.seen_by = body.seen_by & ~bit | bit * is_seen

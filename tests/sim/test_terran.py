@@ -169,13 +169,13 @@ def test_a_bunker_shelters_four_who_fire_farther_and_outlive_it(ground):
     assert ground.run(8).own("Marine")["in_cargo"].tolist() == [False] * 4
 
 
-def test_a_mine_strikes_from_hiding_and_then_reloads(ground):
+def test_a_mine_strikes_from_hiding_and_is_seen_while_it_reloads(ground):
     mine = ground.put("WidowMine", MIDDLE)
     ground.order("BurrowDown_quick", mine)
     ground.run(56)
     target, beside = ground.dummy("Thor", MIDDLE + 5 * EAST), ground.dummy("Archon", MIDDLE + 7.2 * EAST)
     assert [ground.run(48).lost(target), ground.lost(beside)] == [125, 65]
-    assert ground.unit(mine, side=1) is None and ground.run(600).lost(target) == 125
+    assert ground.unit(mine, side=1)["is_burrowed"] and ground.run(600).lost(target) == 125
     assert ground.run(100).lost(target) == 250
 
 
