@@ -141,14 +141,14 @@ def on_its_build(path: Path, job: Callable[["Install", bytes, "GameProcess"], Va
     from alphastar.sc2.install import Install
     from alphastar.sc2.process import EngineFault
     from alphastar.sc2.replay_engines import ReplayEngines
-    from alphastar.training.human_replays import _version, _why_unplayable
+    from alphastar.training.human_replays import build_for, why_unplayable
     from replays.info import summarise
 
     summary, install = summarise(path), Install.find()
-    obstacle = _why_unplayable(summary, install) if len(summary.players) == 2 else "It is not a 1v1."
+    obstacle = why_unplayable(summary, install) if len(summary.players) == 2 else "It is not a 1v1."
     if obstacle:
         raise UsageError(f"{path} cannot be played here. {obstacle}")
-    version = _version(summary)
+    version = build_for(summary)
     try:
         with closing(ReplayEngines(install)) as engines:
             result = engines.run(version, lambda process: job(install, path.read_bytes(), process))

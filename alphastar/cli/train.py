@@ -29,18 +29,19 @@ def _overrides(overrides: list[str] | None, engine: str | None, ray: str | None)
     return [*(overrides or []), *(f"{key}={json.dumps(value)}" for key, value in flags.items() if value)]
 
 
-def _next_steps(out: Path) -> str:
+def _next_steps(out: Path, engine: str, race: str) -> str:
     def quoted(suffix: str) -> str:
         return shlex.quote(f"{out}{suffix}")
 
+    where = "--games 400" if engine == "sim" else "--games 10 --engine sc2"
     return "\n".join(
         [
             f"Replays are in {out / 'replays'}. Try next:",
-            f"  alphastar match {quoted(':main')} {quoted(':imitation')} --games 400",
-            f"  alphastar match {quoted(':nash')} bot:protoss-rush --games 100 --save-replays games",
+            f"  alphastar watch {quoted('')}",
+            f"  alphastar dashboard {quoted('')}",
+            f"  alphastar match {quoted(':main')} {quoted(':imitation')} {where}",
+            f"  alphastar match {quoted(':nash')} bot:{race.lower()}-medium {where}",
             f"  alphastar league payoff {quoted('')}",
-            f"  alphastar replays info {quoted('/replays/matches')}",
-            f"  tensorboard --logdir {quoted('/tensorboard')}",
         ]
     )
 
@@ -91,7 +92,7 @@ def train(
         "",
         *lines,
         "",
-        _next_steps(out),
+        _next_steps(out, settings.engine, settings.game.race),
     )
 
 

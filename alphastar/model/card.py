@@ -59,7 +59,9 @@ def read_header(path: Path) -> tuple[AgentCard, dict[str, str]]:
     if "alphastar_agent" not in metadata:
         raise UsageError(f"{path} holds weights, but not those of an alphastar agent.")
     if (metadata["alphastar_agent"], metadata.get("vocabulary")) != (str(VERSION), VOCABULARY_HASH):
-        raise UsageError(f"{path} was written by a newer alphastar. Upgrade to read it.")
+        raise UsageError(
+            f"{path} was written by a newer alphastar, or with other tables. Upgrade to read it."
+        )
     try:
         return AgentCard.model_validate_json(metadata.get("card", "")), metadata
     except pydantic.ValidationError as error:

@@ -9,6 +9,7 @@ from alphastar.errors import UsageError
 from alphastar.game.masks import ALL_FUNCTIONS
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS
+from alphastar.learning import dataset
 from alphastar.model.agent import Agent
 from alphastar.model.card import AgentCard, read_card
 from alphastar.runtime import release_freed_memory
@@ -55,6 +56,16 @@ def given_agents(config: RunConfig) -> dict[str, Path]:
     return agents
 
 
+def given_datasets(config: RunConfig) -> list[Path]:
+    """The files in the folders that `datasets` names."""
+    files = []
+    for folder in map(Path, config.datasets):
+        if not (found := sorted(folder.expanduser().rglob(f"[!.]*{dataset.SUFFIX}"))):
+            raise UsageError(f"{folder} holds no dataset. Give the --out folder of `replays decode`.")
+        files += found
+    return files
+
+
 def true_goals(
     config: RunConfig, folder: RunFolder, replays: Path | None, reporter: Reporter
 ) -> tuple[Statistic, ...]:
@@ -63,6 +74,8 @@ def true_goals(
         raise UsageError("A run that starts from random weights takes no replays. Leave out --replays.")
     if are_all_scenarios(config.game.maps) and replays is not None:
         raise UsageError("A scenario has its own build orders. Leave out --replays, or choose other maps.")
+    if not folder.agent(IMITATION).is_file():
+        given_datasets(config)  # Refuses a bad folder before any work is done.
     saved = folder.manifest().goals if folder.manifest_path.is_file() else None
     cards = {race: read_card(path) for race, path in given_agents(config).items()} if saved is None else {}
     statistics: list[Statistic] = []
@@ -141,7 +154,7 @@ def _adopt(agent: Agent, goals: tuple[Statistic, ...], deals_z: bool) -> Agent:
 def _imitate(
     context: Context, card: AgentCard, goals: tuple[Statistic, ...], paths: list[Path], replays: Path | None
 ) -> None:
-    if human := _human_dataset(context, card.race, replays):
+    if human := [*_human_dataset(context, card.race, replays), *given_datasets(context.config)]:
         functions = tuple(np.array(FUNCTIONS.names)[ALL_FUNCTIONS])
         card = _following(card.model_copy(update={"functions": functions}), goals)
     paths = [*paths, *human]

@@ -168,6 +168,8 @@ class RunConfig(Settings):
     engine: Literal["sim", "sc2"] = "sim"
     start_from: Names = ()
     """In place of the first two stages: a player for each race that is to skip them, or `random`."""
+    datasets: Names = ()
+    """Folders that `replays decode` wrote, to imitate beside the teachers' games."""
     checkpoint_s: PositiveFloat = 60
     """A crash loses at most about this much of each learner's training."""
     game: GameConfig = GameConfig()

@@ -17,7 +17,7 @@ from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
 from replays import sc2replay
 from replays.errors import ReplayError
-from replays.info import find_replays
+from replays.info import find_replays, summarise
 
 _SHORTEST_ORDER = 5
 
@@ -60,7 +60,7 @@ def goals_from_replays(folder: Path, race: str) -> Goals:
     paths = find_replays(folder, sc2replay.SUFFIX)
     for path in paths:
         try:
-            players = sc2replay.read_sc2replay(path).players
+            players = summarise(path).players
         except ReplayError as error:
             damaged.append(str(error))
             continue

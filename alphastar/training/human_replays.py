@@ -86,7 +86,7 @@ class _Job:
     destination: Path
 
 
-def _why_unplayable(summary: ReplaySummary, install: Install | UsageError) -> str:
+def why_unplayable(summary: ReplaySummary, install: Install | UsageError) -> str:
     if isinstance(install, UsageError):
         return str(install)
     # A served install saves our own format under the real game's suffix, and plays nothing else.
@@ -99,7 +99,7 @@ def _why_unplayable(summary: ReplaySummary, install: Install | UsageError) -> st
     return f"It needs build {summary.base_build}, and the install has {', '.join(map(str, install.builds))}."
 
 
-def _version(summary: ReplaySummary) -> Version:
+def build_for(summary: ReplaySummary) -> Version:
     if summary.base_build is None:
         return Version()
     return Version(summary.base_build, summary.data_version or known_data_version(summary.version))
@@ -125,10 +125,10 @@ def _survey(
         destination = stem.with_suffix(f".player{side + 1}{SUFFIX}")
         if destination.is_file():
             yield Kept(replay, destination, 0)
-        elif obstacle := _why_unplayable(summary, install):
+        elif obstacle := why_unplayable(summary, install):
             yield Skipped(replay, NO_BUILD, f"{replay}: {obstacle}")
         else:
-            yield _Job(_version(summary), replay, side, _SCORES[summary.players[side].result], destination)
+            yield _Job(build_for(summary), replay, side, _SCORES[summary.players[side].result], destination)
 
 
 def _demonstration(job: _Job, install: Install, process: GameProcess) -> Demonstration | None:

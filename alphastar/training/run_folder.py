@@ -39,7 +39,7 @@ _FREE_TO_CHANGE = (
     "league.",
     "rl.",
 )
-_FREE_UNTIL_IMITATED = ("imitation.", "teachers.games")
+_FREE_UNTIL_IMITATED = ("imitation.", "teachers.games", "datasets")
 _FIXED = ("league.rules.scheme",)
 
 

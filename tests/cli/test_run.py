@@ -75,6 +75,10 @@ def test_listed_players_play_and_their_replays_can_be_read_and_decoded(folder, t
     assert all(player["build_order"][0]["name"] == "Gateway" for player in rushes)
     assert np.isfinite(read_replay(min(games.iterdir())).thoughts["win_probability"]).any()
     assert ask("replays", "decode", games, "--out", tmp_path / "data")["games"] == 4
+    few = settings("teachers.games=2", "imitation.frames=500", "evaluation.series_games=2")
+    few += settings(f"datasets={tmp_path / 'data'}", "imitation.held_back_games=3")
+    finished = run("imitate", "smoke", "--out", tmp_path / "run", *few)
+    assert finished.returncode == 0 and "On 3 held-back games" in finished.stderr  # Half of 2 + 4.
 
 
 def test_a_tournament_of_bots_shows_who_beats_whom_and_follows_from_its_seed():
@@ -125,6 +129,7 @@ def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(tmp_path
     [
         ("train smoek --out {new}", "Did you mean 'smoke'"),
         ("train smoke --out {new} --set league.frame=1", "Did you mean 'league.frames'"),
+        ("train smoke --out {new} --set datasets={new}", "holds no dataset"),
         ("train smoke --out {new} --set seed=-1", "seed = -1"),
         ("train smoke --out {new} --set game.maps=['tiny']", "no map 'tiny'"),
         ("train smoke --out {new} --replays {new}", "new"),
