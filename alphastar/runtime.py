@@ -22,5 +22,9 @@ def keep_freed_memory() -> None:
 def release_freed_memory() -> None:
     """Hand it back after all, when a stage is over."""
     gc.collect()
+    trim_heap()
+
+
+def trim_heap() -> None:
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

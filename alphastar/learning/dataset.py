@@ -1,10 +1,9 @@
 """Imitation data: one file a game, holding exact observations and the actions taken on them.
 
-Nearly all of a game's bytes are its scenes: the units, effects and planes of each step. A small game keeps
-them as plain arrays. A large one keeps them compressed in blocks, in memory as on disk.
+Nearly all of a game's bytes are its scenes: the units, effects and planes of each step. They stay compressed
+in blocks, in memory as on disk.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -19,7 +18,6 @@ from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.observation import CHANGING_PLANES, EFFECT, MAP, MAX_EFFECTS, MAX_UNITS, PLAYER, UNIT
 from alphastar.game.statistic import STATISTIC
 from alphastar.game.vocabulary import VOCABULARY_HASH
-from alphastar.model.features import join_records
 from replays.archive import read_archive, write_archive
 
 SUFFIX = ".asdata"
@@ -27,12 +25,11 @@ KIND = "dataset"
 VERSION = 1
 
 BLOCK_STEPS = 32
-MOST_PLAIN_BYTES = 16 << 20
 
 STEP = np.dtype(
     [
         ("loop", "i4"),
-        ("first_unit", "i4"),  # In the game's scenes if they are plain, else in its block's.
+        ("first_unit", "i4"),  # In its block.
         ("unit_count", "i4"),
         ("first_effect", "i4"),
         ("effect_count", "i4"),
@@ -58,18 +55,10 @@ def _plane_shape(maps: np.ndarray) -> tuple[int, int, int]:
 
 
 @dataclass(frozen=True, eq=False)
-class PlainScenes:
+class Block:
     units: np.ndarray
     effects: np.ndarray
     planes: Int[np.ndarray, "T planes H words"]
-
-    @classmethod
-    def join(cls, parts: Sequence["PlainScenes"]) -> "PlainScenes":
-        return cls(
-            join_records([part.units for part in parts]),
-            join_records([part.effects for part in parts]),
-            np.concatenate([part.planes for part in parts]),
-        )
 
     def fits(self, steps: np.ndarray) -> bool:
         return bool(
@@ -78,17 +67,13 @@ class PlainScenes:
             and (steps["first_effect"] + steps["effect_count"] <= len(self.effects)).all()
         )
 
-    def restore(self, game: "Demonstration", chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:
-        rows = np.arange(len(chosen))
-        _restore(game.steps, self.units, self.effects, self.planes, game.maps, chosen, rows, observations)
-
     def pack(self) -> bytes:
         # The widest records first, so that each array is aligned where it is unpacked.
         content = b"".join(array.tobytes() for array in (self.planes, self.units, self.effects))
-        return zstandard.ZstdCompressor().compress(content)
+        return zstandard.ZstdCompressor(level=1).compress(content)
 
     @classmethod
-    def unpack(cls, packed: UInt8[np.ndarray, " L"], steps: np.ndarray, maps: np.ndarray) -> "PlainScenes":
+    def unpack(cls, packed: UInt8[np.ndarray, " L"], steps: np.ndarray, maps: np.ndarray) -> "Block":
         """Raises ValueError if the bytes are not the scenes of these steps."""
         shape = len(steps), *_plane_shape(maps)
         ends = np.cumsum(
@@ -123,7 +108,7 @@ class PackedScenes:
             steps, rows = game.steps[block * BLOCK_STEPS :][:BLOCK_STEPS], np.flatnonzero(blocks == block)
             packed = self.blocks[self.block_starts[block] : self.block_starts[block + 1]]
             try:
-                scenes = PlainScenes.unpack(packed, steps, game.maps)
+                scenes = Block.unpack(packed, steps, game.maps)
             except (ValueError, zstandard.ZstdError) as error:
                 raise UsageError(f"A dataset file {_DAMAGED}") from error
             _restore(
@@ -147,7 +132,7 @@ class Demonstration:
     maps: np.ndarray
     goals: np.ndarray
     scores: np.ndarray
-    scenes: PlainScenes | PackedScenes
+    scenes: PackedScenes
 
     def save(self, path: Path, engine: str, rules_hash: str) -> None:
         header = {"engine": engine, "rules_hash": rules_hash, "vocabulary": VOCABULARY_HASH}
@@ -165,9 +150,8 @@ class Demonstration:
                 raise damaged
             # The file does not say that it is aligned, and Numba asks.
             arrays[name] = arrays[name].view(_RECORDS[name])
-        kind = PackedScenes if "blocks" in arrays else PlainScenes
         try:
-            scenes = kind(*(arrays.pop(field.name) for field in fields(kind)))
+            scenes = PackedScenes(*(arrays.pop(field.name) for field in fields(PackedScenes)))
             game = cls(**arrays, scenes=scenes)
         except (KeyError, TypeError) as error:
             raise damaged from error
@@ -189,9 +173,7 @@ class DemonstrationWriter:
         self._units = np.zeros(BLOCK_STEPS * MAX_UNITS, UNIT)
         self._effects = np.zeros(BLOCK_STEPS * MAX_EFFECTS, EFFECT)
         self._planes = np.zeros((BLOCK_STEPS, *_plane_shape(maps)), np.int64)
-        self._plain: list[PlainScenes] = []
         self._packed: list[bytes] = []
-        self._scene_bytes = 0
 
     def add(self, index: int, observations: np.ndarray, side: int) -> None:
         """Keep a side's observation as step `index`. Every step is added, in order."""
@@ -206,23 +188,12 @@ class DemonstrationWriter:
             self._units[: steps["unit_count"].sum()],
             self._effects[: steps["effect_count"].sum()],
         )
-        planes = self._planes[: len(steps)]
-        self._plain.append(PlainScenes.join([PlainScenes(units, effects, planes)]))  # As a fast copy.
-        self._scene_bytes += units.nbytes + effects.nbytes + planes.nbytes
-        if self._scene_bytes > MOST_PLAIN_BYTES:
-            self._packed += [scenes.pack() for scenes in self._plain]
-            self._plain.clear()
+        self._packed.append(Block(units, effects, self._planes[: len(steps)]).pack())
 
     def finish(self, goals: np.ndarray, scores: np.ndarray) -> Demonstration:
-        return Demonstration(self.steps, self.actions, self._maps, goals, scores, self._scenes())
-
-    def _scenes(self) -> PlainScenes | PackedScenes:
-        if self._packed:
-            starts = np.cumsum([0, *map(len, self._packed)])
-            return PackedScenes(np.frombuffer(b"".join(self._packed), np.uint8), starts)
-        for first, count in (("first_unit", "unit_count"), ("first_effect", "effect_count")):
-            self.steps[first] = self.steps[count].cumsum() - self.steps[count]
-        return PlainScenes.join(self._plain)
+        starts = np.cumsum([0, *map(len, self._packed)])
+        scenes = PackedScenes(np.frombuffer(b"".join(self._packed), np.uint8), starts)
+        return Demonstration(self.steps, self.actions, self._maps, goals, scores, scenes)
 
 
 @kernel

@@ -37,7 +37,8 @@ def can_hit(body: Record, target: Record) -> bool:
     if not (is_exposed and target.traits & body.hits) or target.traits & INVULNERABLE:
         return False
     if body.traits & ZONED:
-        return distance(target.x, target.y, body.anchor_x, body.anchor_y) <= ZONE_RADIUS
+        is_within = distance(target.x, target.y, body.anchor_x, body.anchor_y) <= ZONE_RADIUS
+        return is_within and not target.traits & STRUCTURE
     least = figures_of(body).min_range
     return least == 0 or between(body, target) >= least + body.radius + target.radius
 

@@ -9,6 +9,7 @@ from typing import Any
 
 from alphastar.learning.learner import Update
 from alphastar.learning.ring import RingBroken
+from alphastar.runtime import trim_heap
 from alphastar.training.context import Context
 from alphastar.training.evaluation_stage import Referee
 from alphastar.training.players import Player
@@ -82,6 +83,9 @@ class Coordinator:
                 advance(self._frames, ", ".join(filter(None, (f"{rate:,.0f} frames/s", self._desk.standing))))
                 if self._logbook.is_due:
                     self._log(len(available))
+                    # Unrolls in transit would else come to touch all the heap that imitation left.
+                    if self._config.workers.ray:
+                        trim_heap()
         self._log(len(self._crew.available()))
 
     def _log(self, workers: int) -> None:

@@ -20,7 +20,7 @@ from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import NO_OP
 from alphastar.learning import dataset
 from alphastar.learning.config import ImitationConfig
-from alphastar.learning.dataset import Demonstration, PackedScenes
+from alphastar.learning.dataset import Demonstration
 from alphastar.learning.streams import endless_batches
 from alphastar.sc2 import replay_engines
 from alphastar.sc2.actions import to_messages
@@ -122,13 +122,11 @@ def test_a_second_run_keeps_the_files_and_needs_no_engine(played, decoded, tmp_p
     assert decode_human_replays(played[0], out, "Zerg").skipped == {"no Zerg player": 1}
 
 
-def test_large_games_stay_packed_and_give_the_same_batches(played, decoded, install, tmp_path, monkeypatch):
-    monkeypatch.setattr(dataset, "MOST_PLAIN_BYTES", 0)
+def test_any_block_size_gives_the_same_batches(played, decoded, install, tmp_path, monkeypatch):
     monkeypatch.setattr(dataset, "BLOCK_STEPS", 7)
     packed = decode_human_replays(played[0], tmp_path, install=install, workers=2).paths
     plain, game = decoded[1].paths, Demonstration.load(packed[0])
-    assert isinstance(game.scenes, PackedScenes)
-    assert game.scenes.blocks.nbytes < Demonstration.load(plain[0]).scenes.units.nbytes / 4
+    assert game.scenes.blocks.nbytes < game.steps["unit_count"].sum() * dataset.UNIT.itemsize / 4
     card, config = small_agent().card, ImitationConfig(sequence_length=8)
     readers = (endless_batches(paths, 3, card, config, np.random.default_rng(0)) for paths in (plain, packed))
     for _, one, other in zip(range(30), *readers, strict=False):
