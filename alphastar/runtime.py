@@ -14,6 +14,9 @@ def usable_cores() -> int:
 
 def keep_freed_memory() -> None:
     """Have glibc reuse large blocks. Faulting in fresh pages for every tensor can halve a learner's speed."""
+    # Torch keeps compiled convolutions for the last 1,024 shapes, and our batches seldom repeat a size.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
     if platform.libc_ver()[0] == "glibc":
         for setting, value in ((_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_MAX, 0), (_M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
