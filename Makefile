@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-full check
 
@@ -7,10 +8,10 @@ demo: .venv/installed
 	$(BIN)/alphastar train demo --out runs/demo
 
 test: check .venv-sc2/installed
-	$(BIN)/pytest -m "not slow and not sc2"
+	$(PYTEST) -m "not slow and not sc2"
 
 test-full: check .venv-sc2/installed
-	$(BIN)/pytest -m "not sc2"
+	$(PYTEST) -m "not sc2"
 
 check: .venv/installed
 	$(BIN)/ruff check

@@ -1,6 +1,7 @@
 """Running the `alphastar` program as a user does."""
 
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -22,6 +23,8 @@ def answer(*arguments, **options):
 
 def start(*arguments, **options):
     command = [PROGRAM, *map(str, arguments)]
+    # A shell starts its background jobs deaf to Ctrl-C, and their children inherit that.
+    options["preexec_fn"] = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
 
 
