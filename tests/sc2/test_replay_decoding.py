@@ -3,6 +3,7 @@
 import json
 import shutil
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 import numpy as np
 import psutil
@@ -123,13 +124,16 @@ def test_a_second_run_keeps_the_files_and_needs_no_engine(played, decoded, tmp_p
 
 
 def test_any_block_size_gives_the_same_batches(played, decoded, install, tmp_path, monkeypatch):
+    def batches(paths):
+        card, config = small_agent().card, ImitationConfig(sequence_length=8)
+        return list(islice(endless_batches(paths, 3, card, config, np.random.default_rng(0)), 30))
+
+    usual = batches(decoded[1].paths)
     monkeypatch.setattr(dataset, "BLOCK_STEPS", 7)
     packed = decode_human_replays(played[0], tmp_path, install=install, workers=2).paths
-    plain, game = decoded[1].paths, Demonstration.load(packed[0])
+    game = Demonstration.load(packed[0])
     assert game.scenes.blocks.nbytes < game.steps["unit_count"].sum() * dataset.UNIT.itemsize / 4
-    card, config = small_agent().card, ImitationConfig(sequence_length=8)
-    readers = (endless_batches(paths, 3, card, config, np.random.default_rng(0)) for paths in (plain, packed))
-    for _, one, other in zip(range(30), *readers, strict=False):
+    for one, other in zip(usual, batches(packed), strict=True):
         assert len(one.lengths) == 3 and one.lengths.all()
         for name in ("frames", "planes", "cells", "entities"):
             assert np.array_equal(getattr(one.features, name), getattr(other.features, name)), name
