@@ -56,7 +56,7 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Run it all: teachers' replays, imitation, the league and its Nash mixture."""
-    from alphastar.training.config import load_config
+    from alphastar.training.config_files import load_config
 
     settings = load_config(config, _overrides(overrides, engine, ray))
 
@@ -106,7 +106,7 @@ def imitate(
     as_json: AsJson = False,
 ) -> None:
     """Run the imitation stage alone. `train` can go on from it."""
-    from alphastar.training.config import load_config
+    from alphastar.training.config_files import load_config
 
     settings = load_config(config, _overrides(overrides, engine, ray))
 

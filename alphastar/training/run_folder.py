@@ -14,7 +14,8 @@ from alphastar.errors import UsageError, suggest
 from alphastar.game.statistic import Statistic
 from alphastar.model import card
 from alphastar.settings import Settings
-from alphastar.training.config import RunConfig, flatten
+from alphastar.training.config import RunConfig
+from alphastar.training.config_files import flatten
 from alphastar.training.roster import IMITATION, MAIN, NASH, roster
 from league.files import atomic_path
 from league.members import Member, champion_of

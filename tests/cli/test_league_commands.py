@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from alphastar.training.config import load_config
+from alphastar.training.config_files import load_config
 from alphastar.training.players import find_player
 from alphastar.training.run_folder import Manifest, RunFolder
 from league.league import League

@@ -1,7 +1,7 @@
 import pytest
 
 from alphastar.errors import UsageError
-from alphastar.training.config import PRESETS, load_config
+from alphastar.training.config_files import PRESETS, load_config
 
 
 @pytest.mark.parametrize("preset", sorted(path.stem for path in PRESETS.glob("*.toml")))

@@ -11,7 +11,7 @@ from alphastar.game.vocabulary import UNITS
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.model.agent import Agent
 from alphastar.model.card import read_card
-from alphastar.training.config import load_config
+from alphastar.training.config_files import load_config
 from alphastar.training.fixtures import Conditions, series
 from alphastar.training.motivation import MutationConfig, Traits, mutate
 from alphastar.training.opponents import find_guests
