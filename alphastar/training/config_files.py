@@ -24,18 +24,22 @@ def flatten(tree: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except UnicodeDecodeError as error:
+        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+
+
 def _read(source: str) -> dict[str, Any]:
     """A file's settings, over those of the preset that its `base` key names."""
     presets = {path.stem: path for path in sorted(PRESETS.glob("*.toml"))}
     path = presets.get(source, Path(source))
     if not path.is_file():
         raise UsageError(f"{source!r} is neither a TOML file nor a preset.{suggest(source, presets)}")
-    try:
-        given = flatten(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except UnicodeDecodeError as error:
-        raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path} is not valid TOML: {error}.") from error
+    given = flatten(read_toml(path))
     if "base" not in given:
         return given
     base = str(given.pop("base"))
@@ -44,7 +48,7 @@ def _read(source: str) -> dict[str, Any]:
     return _read(base) | given
 
 
-def _parse_override(override: str) -> tuple[str, Any]:
+def parse_override(override: str) -> tuple[str, Any]:
     key, equals, text = (part.strip() for part in override.partition("="))
     if not equals:
         raise UsageError(f"--set takes key=value, such as seed=1, not {override!r}.")
@@ -56,7 +60,7 @@ def _parse_override(override: str) -> tuple[str, Any]:
 
 def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
     """Overrides go over the file's settings, and those over the defaults."""
-    given = _read(source) | flatten(dict(map(_parse_override, overrides)))
+    given = _read(source) | flatten(dict(map(parse_override, overrides)))
     flat = flatten(RunConfig().model_dump(mode="json"))
     for key in given.keys() - flat.keys():
         if not key.startswith(_LEARNERS):

@@ -47,7 +47,7 @@ class Summary:
 
 
 @contextmanager
-def _open_run(
+def open_run(
     config: RunConfig, out: Path, replays: Path | None, reporter: Reporter, guests: Iterable[Player] = ()
 ) -> Iterator[Context]:
     """Bad input is refused before anything is written."""
@@ -84,13 +84,13 @@ def run_imitation(
     config: RunConfig, out: Path, replays: Path | None, reporter: Reporter
 ) -> dict[str, Series]:
     """Returns each race's record against its teachers, the run's own first."""
-    with _open_run(config, out, replays, reporter) as context:
+    with open_run(config, out, replays, reporter) as context:
         return _against_teachers(context)
 
 
 def run_training(config: RunConfig, out: Path, replays: Path | None, reporter: Reporter) -> Summary:
     guests = find_guests(config)
-    with _open_run(config, out, replays, reporter, guests.values()) as context:
+    with open_run(config, out, replays, reporter, guests.values()) as context:
         against_teachers = _against_teachers(context)
         coordinator = Coordinator(context, guests)
         coordinator.run()
