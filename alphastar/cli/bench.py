@@ -3,23 +3,30 @@
 from typing import Annotated
 
 import typer
+from rich.table import Column, Table
 
+from alphastar.bench.rows import ROWS, choose, measure
 from alphastar.cli.output import AsJson, emit
 
 
 def bench(
-    games: Annotated[int, typer.Option(min=1, max=100_000, help="Games to time.")] = 256,
-    map_name: Annotated[str, typer.Option("--map", help="small, medium, large, or a size.")] = "small",
+    rows: Annotated[
+        list[str] | None, typer.Argument(help=f"Any of {', '.join(ROWS)}.", show_default="all")
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure speed on one core: whole bot games with observations, and reading the real game's."""
-    from alphastar.sc2.benchmark import observation_ms
-    from alphastar.training.benchmarks import sim_game_loops_per_s
+    """Measure the speed of the engine, the network and training. All rows take about three minutes."""
+    chosen = choose(rows or ())
 
-    rate, reading_ms = sim_game_loops_per_s(map_name, games), observation_ms()
-    emit(
-        as_json,
-        {"sim_game_loops_per_s": rate, "sc2_observation_ms": reading_ms},
-        f"sim: {rate:,.0f} game loops/s over {games} games on {map_name} maps",
-        f"sc2: {reading_ms:.2f} ms to turn a 300-unit observation into arrays",
-    )
+    from alphastar.training.progress import Reporter
+    from alphastar.training.warm_up import compile_once
+
+    reporter, figures = Reporter(), dict[str, float]()
+    compile_once(reporter)
+    for name in chosen:
+        reporter.say(f"Measuring {ROWS[name].work}.")
+        figures |= measure(name)
+    table = Table("", Column(justify="right"), box=None, show_header=False)
+    for key, figure in figures.items():
+        table.add_row(key, f"{figure:,.0f}" if figure >= 100 else f"{figure:#.3g}")
+    emit(as_json, figures, table)

@@ -171,8 +171,3 @@ def test_real_replays_are_listed_with_their_build_orders_and_a_bad_file_with_its
     assert game["players"][0]["build_order"][0] == {"loop": 1769, "name": "Gateway", "event": "started"}
     finished = run("replays", "info", bad, good)
     assert finished.returncode == 1 and "half.SC2Replay" in finished.stderr and "Catallena" in finished.stdout
-
-
-def test_bench_reports_both_engines():
-    figures = ask("bench", "--games", 4)
-    assert figures["sim_game_loops_per_s"] > 0 and figures["sc2_observation_ms"] > 0

@@ -1,9 +1,8 @@
 """How long the real game's observation takes to become arrays."""
 
-import time
-
 import numpy as np
 
+from alphastar.bench.timing import median_rate
 from alphastar.game.observation import NOT_CLOAKED, OBSERVATION, Alliance, Display
 from alphastar.game.vocabulary import BUFFS, FUNCTIONS, UNITS, UPGRADES, Table
 from alphastar.protocol import messages
@@ -77,15 +76,12 @@ def _serialized_response() -> bytes:
     return response.SerializeToString()
 
 
-def observation_ms(repeats: int = 200) -> float:
-    """CPU time to parse and read an observation of 300 units, of which 150 are our own and have orders."""
+def measure() -> dict[str, float]:
+    """Parsing and reading an observation of 300 units, of which 150 are our own and have orders."""
     serialized, observer = _serialized_response(), Observer(_game_info(), Ids(), np.zeros(1, OBSERVATION)[0])
 
-    def read() -> None:
+    def read() -> int:
         observer.read(messages().Response.FromString(serialized).observation.observation)
+        return 1
 
-    read()  # The first also compiles, and surveys the map.
-    began = time.thread_time()
-    for _ in range(repeats):
-        read()
-    return (time.thread_time() - began) * 1000 / repeats
+    return {"sc2_observation_ms": 1000 / median_rate(read)}

@@ -1,0 +1,1 @@
+"""The measurements behind `alphastar bench`. docs/speed.md gives their method."""

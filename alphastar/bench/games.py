@@ -1,0 +1,35 @@
+"""The engine on whole games: map generation, both sides' observations and the bots' decisions included."""
+
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+
+from alphastar.bench.timing import rate
+from alphastar.game.vocabulary import RACES
+from alphastar.training.config_files import load_config
+from alphastar.training.fixtures import Conditions, series
+from alphastar.training.matches import Job, play_job
+from alphastar.training.players import teacher_of
+from alphastar.training.venue import Venue
+
+_GAMES_A_MATCHUP = 14
+
+
+def measure() -> dict[str, float]:
+    game, venue, rng = load_config("laptop").game, Venue(), np.random.default_rng(0)
+    teachers = [teacher_of(race) for race in RACES[1:]]
+    conditions = replace(
+        Conditions.for_players(teachers, venue), maps=game.maps, time_limit_loops=game.time_limit_loops
+    )
+    fixtures = [
+        fixture
+        for first, second in product(teachers, teachers)
+        for fixture in series(first, second, _GAMES_A_MATCHUP, conditions, rng)
+    ]
+
+    def play(count: int) -> int:
+        return sum(result.length for result in play_job(Job(fixtures[:count], venue)).results)
+
+    play(1)  # Loads the kernels.
+    return {"sim_game_loops_per_s": rate(lambda: play(len(fixtures)))}
