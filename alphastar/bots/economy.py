@@ -112,14 +112,20 @@ def assign_workers(observation: Record, view: Record, least_gas: int, most_gas: 
 
 @kernel
 def call_to_arms(observation: Record, view: Record, raider: Record, wanted: int, action: Record) -> bool:
-    """Send so many workers at an enemy. They, and any that fight already, are set aside."""
-    x, y = float(raider.x), float(raider.y)
+    return send_workers(observation, view, float(raider.x), float(raider.y), _MILITIA_RADIUS, wanted, action)
+
+
+@kernel
+def send_workers(
+    observation: Record, view: Record, x: float, y: float, radius: float, wanted: int, action: Record
+) -> bool:
+    """So many attack a point, from within `radius` of it. They, and any that fight already, are set aside."""
     for index in range(observation.unit_count):
         unit = observation.units[index]
         if not is_worker_at_hand(observation, view, index) or ordered_structure(unit):
             continue
         is_fighting = unit.order_count > 0 and unit.orders[0] == _ATTACK
-        if is_fighting or (wanted > 0 and gap_to(unit, x, y) <= _MILITIA_RADIUS):
+        if is_fighting or (wanted > 0 and gap_to(unit, x, y) <= radius):
             wanted -= 1
             set_aside(view, index)
             if not is_fighting:

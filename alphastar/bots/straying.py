@@ -7,7 +7,7 @@ from alphastar.bots.view import select
 from alphastar.game.action import MAX_DELAY
 from alphastar.game.jit import Record, kernel
 from alphastar.game.masks import TARGET_NEEDS, can_select, mark_legal_functions
-from alphastar.game.rules import FUNCTION_RULES
+from alphastar.game.rules import FUNCTION_RULES, LOOPS_PER_SECOND
 from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 
 DICE = 6
@@ -31,6 +31,19 @@ MISTAKES = np.array(
 """How likely each function is as a teacher's mistake."""
 
 _NEAR_SHARE, _NEAR_TILES = 0.75, 12
+
+RAID = np.dtype([("first_loop", "i8"), ("last_loop", "i8"), ("workers", "i8")])
+"""A longer mistake: workers sent at the enemy's base. It is the other side that shows what to do."""
+
+_RAID_SHARE = 0.15
+_LATEST_RAID_S, _RAID_LENGTHS_S, _RAID_WORKERS = 150, (40, 90), (2, 16)
+
+
+def draw_raid(rng: np.random.Generator) -> tuple[int, int, int]:
+    """A RAID, which is most often empty, and else more likely early than late."""
+    first = _LATEST_RAID_S * rng.random() ** 2 * LOOPS_PER_SECOND
+    length = rng.uniform(*_RAID_LENGTHS_S) * LOOPS_PER_SECOND * (rng.random() < _RAID_SHARE)
+    return int(first), int(first + length), int(rng.integers(*_RAID_WORKERS))
 
 
 @kernel

@@ -5,16 +5,16 @@ from jaxtyping import Bool, Float, Int
 
 from alphastar.bots.army import call_militia, direct_army
 from alphastar.bots.chores import resume_building, spend_energy
-from alphastar.bots.economy import assign_workers
+from alphastar.bots.economy import assign_workers, send_workers
 from alphastar.bots.habits import FIGHTING, RESTORING
 from alphastar.bots.reflexes import react
 from alphastar.bots.spending import WISHES, list_wishes, spend
-from alphastar.bots.straying import DICE, MISTAKES, act_at_random
+from alphastar.bots.straying import DICE, MISTAKES, RAID, act_at_random, draw_raid
 from alphastar.bots.styles import STYLE, style_of, style_records
 from alphastar.bots.view import VIEW, look
 from alphastar.game.action import ACTION
 from alphastar.game.controller import Decisions
-from alphastar.game.jit import Record, entry_kernel, inlined, scratch
+from alphastar.game.jit import Record, entry_kernel, float64, inlined, scratch
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS, RACES
 
@@ -46,6 +46,7 @@ def _decide(
     observations: np.ndarray,
     seats: np.ndarray,
     styles: np.ndarray,
+    raids: np.ndarray,
     sides: Int[np.ndarray, " B"],
     allowed: Bool[np.ndarray, " F"],
     intended: Bool[np.ndarray, " F"],
@@ -63,6 +64,10 @@ def _decide(
         if strays[row]:
             act_at_random(observation, view.census, allowed, mistakes, dice[row], action)
             continue
+        if raids[side].first_loop <= observation.loop < raids[side].last_loop:
+            strays[row], (x, y) = True, observation.map.enemy_start
+            if send_workers(observation, view, float64(x), float64(y), np.inf, raids[side].workers, action):
+                continue
         style = styles[side, observation.player.race]
         list_wishes(observation, view, style, seats[side].goal, intended, wishes)
         if not _teach(observation, view, wishes, style, action):
@@ -80,6 +85,7 @@ class Teacher:
         self, sides: int, allowed: Bool[np.ndarray, " F"], rng: np.random.Generator, stray_rate: float = 0.0
     ) -> None:
         self._styles = np.zeros((sides, len(RACES)), STYLE)
+        self._raids = np.zeros(sides, RAID)
         self._allowed, self._rng, self._stray_rate = allowed, rng, stray_rate
         self._intended = allowed & np.not_equal(FUNCTIONS.names, "Research_WarpGate_quick")
         self._mistakes = MISTAKES if stray_rate < 1 else np.ones_like(MISTAKES)
@@ -87,10 +93,14 @@ class Teacher:
 
     def begin(self, side: int, seat: np.void) -> None:
         self._styles[side] = style_records(style_of(Statistic.from_record(seat["goal"])))
+        if 0 < self._stray_rate < 1:
+            self._raids[side] = draw_raid(self._rng)
 
     def decide(self, observations: np.ndarray, seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Decisions:
         strays = self._rng.random(len(sides)) < self._stray_rate
         dice = self._rng.random((len(sides), DICE))
         masks = self._allowed, self._intended, self._mistakes
-        actions = _decide(observations, seats, self._styles, sides, *masks, strays, dice, *self._workspace)
+        actions = _decide(
+            observations, seats, self._styles, self._raids, sides, *masks, strays, dice, *self._workspace
+        )
         return Decisions(actions, strays)

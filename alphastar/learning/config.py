@@ -19,8 +19,10 @@ class ImitationConfig(Settings):
     held_back_games: PositiveInt = 16
     evaluations: PositiveInt = 6
     """Each one also saves a checkpoint."""
+    z_share: Share = 0.6
+    """Of the games, those in which the network is shown z. From the rest it learns to choose a strategy."""
     keep_build_order: Share = 0.9
-    """The share of games in which the network is shown this part of z."""
+    """Of the games with a z, those that show this part of it."""
     keep_cumulative: Share = 0.8
 
 
@@ -49,9 +51,11 @@ class ReinforcementConfig(Settings):
     """On the function, in the first four minutes of games with a cumulative pseudo-reward."""
     build_order_weight: NonNegativeFloat = 4.0
     cumulative_weight: NonNegativeFloat = 6.0
-    pseudo_reward_share: Share = 0.25
-    """The share of a main agent's games in which each pseudo-reward is on."""
-    make_weight: NonNegativeFloat = 4.0
-    """Of the reward for a learner that is motivated to make a unit type, which adds up to 1 at most."""
+    z_share: Share = 0.2
+    """The chance that each side of a main agent's game is dealt a z."""
+    pseudo_reward_share: Share = 0.5
+    """Of a main agent's games with a z, those in which each of its pseudo-rewards is on."""
+    own_weight: NonNegativeFloat = 4.0
+    """Of a learner's own reward: for making a unit type, or by a user's function."""
     max_lag_batches: PositiveInt = 64
     """An unroll begun on weights older than so many updates is dropped."""

@@ -19,7 +19,7 @@ from alphastar.learning.streams import WindowReader, Windows, endless_batches, s
 from alphastar.model.agent import best_device
 from alphastar.model.core import CoreState
 from alphastar.model.draws import head_log_probs, sum_by_head
-from alphastar.model.layers import mask
+from alphastar.model.layers import floats, mask
 from alphastar.model.network import Network, Output
 
 _WARM_UP_SHARE = 0.03
@@ -48,7 +48,7 @@ def imitation_loss(
     """Per frame: the cross-entropy of every argument used, and the win baseline's squared error."""
     log_probs = head_log_probs(output.draws, len(batch.features)).sum(1)
     values = network.critic(output.core, batch.features.frames)[:, 0]
-    errors = values - torch.from_numpy(batch.returns).to(values)
+    errors = values - floats(batch.returns, values)
     return -(log_probs * mask(batch.is_label, log_probs)).mean(), errors.square().mean()
 
 

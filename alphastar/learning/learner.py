@@ -15,6 +15,7 @@ from alphastar.learning.unrolls import Unrolls
 from alphastar.model.agent import Agent
 from alphastar.model.core import CoreState
 from alphastar.model.draws import Draws
+from alphastar.model.layers import floats
 from alphastar.model.network import Network
 
 _MOST_TRAJECTORIES = 50_000
@@ -87,15 +88,13 @@ class Learner:
             )
         values = self._network.critic(output.core, batch.features.frames)
         loss = reinforcement_loss(batch, output.draws, teacher_draws, values, config)
-        metrics = loss.metrics | {"policy_lag_frames": self._frames - float(batch.versions.mean())}
-        return (
-            list(self._optimiser.gradients(loss.policy + loss.critic)),
-            metrics,
-            int(batch.transitions.sum()),
-        )
+        gradients = list(self._optimiser.gradients(loss.policy + loss.critic))
+        metrics = dict(zip(loss.metrics, torch.stack([*loss.metrics.values()]).tolist(), strict=True))
+        metrics["policy_lag_frames"] = self._frames - float(batch.versions.mean())
+        return gradients, metrics, int(batch.transitions.sum())
 
     def _states(self, batch: Unrolls) -> CoreState:
-        return torch.from_numpy(batch.states).to(self._optimiser.parameters[0])
+        return floats(batch.states, self._optimiser.parameters[0])
 
     @torch.no_grad()
     def _teacher_draws(self, teacher: Network, batch: Unrolls) -> list[Draws]:

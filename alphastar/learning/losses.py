@@ -14,7 +14,7 @@ from alphastar.learning.returns import lambda_returns, upgo_returns, vtrace_adva
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.core import time_major_places
 from alphastar.model.draws import Draws, head_log_probs, sum_by_head
-from alphastar.model.layers import indices
+from alphastar.model.layers import floats, indices
 
 _OPENING_LOOPS = 4 * 60 * LOOPS_PER_SECOND
 
@@ -23,14 +23,15 @@ _OPENING_LOOPS = 4 * 60 * LOOPS_PER_SECOND
 class Loss:
     policy: Float[Tensor, ""]
     critic: Float[Tensor, ""]
-    metrics: dict[str, float]
+    metrics: dict[str, Float[Tensor, ""]]
+    """Still on the device, since reading one would make the step wait for it."""
 
 
 def normalised_entropy(draws: list[Draws], frames: int) -> Float[Tensor, "N heads"]:
     """Each draw's entropy over the log of its number of legal options."""
     terms = [
-        -(draw.log_probs.exp() * draw.log_probs).sum(1)
-        / torch.from_numpy(np.log(np.maximum(draw.option_counts, 2))).to(draw.log_probs)
+        -(draw.probabilities * draw.log_probs).sum(1)
+        / floats(np.log(np.maximum(draw.option_counts, 2)), draw.log_probs)
         for draw in draws
     ]
     return sum_by_head(draws, terms, frames)
@@ -39,7 +40,7 @@ def normalised_entropy(draws: list[Draws], frames: int) -> Float[Tensor, "N head
 def teacher_kl(teacher_draws: list[Draws], draws: list[Draws], frames: int) -> Float[Tensor, "N heads"]:
     """KL(teacher || policy), where both have scored the same actions."""
     terms = [
-        (teacher.log_probs.exp() * (teacher.log_probs - draw.log_probs)).sum(1)
+        (teacher.probabilities * (teacher.log_probs - draw.log_probs)).sum(1)
         for teacher, draw in zip(teacher_draws, draws, strict=True)
     ]
     return sum_by_head(draws, terms, frames)
@@ -62,7 +63,7 @@ def reinforcement_loss(
     places = indices(time_major_places(batch.lengths), values)
 
     def tensor(array: np.ndarray) -> Tensor:
-        return torch.tensor(array).to(values)
+        return floats(array, values)
 
     def on_grid(per_frame: Float[Tensor, "N D"]) -> Float[Tensor, "T+1 B D"]:
         grid = per_frame.new_zeros((steps + 1) * len(batch), per_frame.shape[1])
@@ -82,7 +83,9 @@ def reinforcement_loss(
     log_ratios = log_probs.detach() - _by_group(on_grid(tensor(batch.behaviour_log_probs)))[:-1]
     rhos = log_ratios.exp().clamp(max=1) * valid
 
-    weights = tensor(batch.rewards_on * [1, config.build_order_weight, *[config.cumulative_weight] * 2])
+    weights = tensor(
+        batch.rewards_on * [1, config.build_order_weight, *[config.cumulative_weight] * 2, config.own_weight]
+    )
     vtrace = vtrace_advantages(
         baselines[..., None], rewards[..., None], discounts[..., None], rhos[:, :, None], config.vtrace_lambda
     )
@@ -95,7 +98,7 @@ def reinforcement_loss(
     kl = teacher_kl(teacher_draws, draws, frames) if teacher_draws else values.new_zeros(frames, len(HEADS))
     kl = on_grid(kl)[:-1]
     in_opening = on_grid(tensor(batch.features.frames["loop"][:, None] < _OPENING_LOOPS))[:-1]
-    opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:].max(1, keepdims=True)))
+    opening_kl = mean(kl[..., :1] * in_opening * tensor(batch.rewards_on[:, 2:4].max(1, keepdims=True)))
     head_kl, entropy = mean(kl), mean(on_grid(normalised_entropy(draws, frames))[:-1])
     policy_loss = (
         -mean((vtrace + config.upgo_weight * upgo) * log_probs)
@@ -106,14 +109,14 @@ def reinforcement_loss(
     )
 
     win_variance = mean((targets - mean(targets)).square())[0]
-    uses = np.maximum(USES_HEAD[batch.actions["function"]].mean(0), 1 / frames)
+    uses = tensor(np.maximum(USES_HEAD[batch.actions["function"]].mean(0), 1 / frames))
     metrics = {
-        "policy_loss": policy_loss.item(),
-        "value_loss": value_errors.sum().item() / 2,
-        "explained_variance": 1 - (value_errors[0] / win_variance.clamp(min=1e-8)).item(),
-        "teacher_kl": head_kl.sum().item(),
-        **dict(zip((f"teacher_kl/{head}" for head in HEADS), head_kl.tolist() / uses, strict=True)),
-        **dict(zip((f"entropy/{head}" for head in HEADS), entropy.tolist() / uses, strict=True)),
-        **dict(zip(("ratio/function", "ratio/delay", "ratio/arguments"), mean(rhos).tolist(), strict=True)),
+        "policy_loss": policy_loss,
+        "value_loss": value_errors.sum() / 2,
+        "explained_variance": 1 - value_errors[0] / win_variance.clamp(min=1e-8),
+        "teacher_kl": head_kl.sum(),
+        **dict(zip((f"teacher_kl/{head}" for head in HEADS), head_kl / uses, strict=True)),
+        **dict(zip((f"entropy/{head}" for head in HEADS), entropy / uses, strict=True)),
+        **dict(zip(("ratio/function", "ratio/delay", "ratio/arguments"), mean(rhos), strict=True)),
     }
-    return Loss(policy_loss, value_errors.sum() / 2, metrics)
+    return Loss(policy_loss, value_errors.sum() / 2, {name: one.detach() for name, one in metrics.items()})

@@ -1,5 +1,6 @@
-"""Rewards for following z: each step pays the fall in a distance to it."""
+"""Rewards besides winning. Each step pays the rise in a potential, such as nearness to z."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,6 +9,9 @@ from jaxtyping import Bool, Float, Int
 from alphastar.game.jit import entry_kernel
 from alphastar.game.rules import LOOPS_PER_SECOND
 from alphastar.game.statistic import ORDER_LENGTH, edit_distance
+
+Potential = Callable[[np.ndarray, Int[np.ndarray, " B"]], Float[np.ndarray, " B"]]
+"""From OBSERVATION records and the sides that index them, a number for each side."""
 
 _FADE_MINUTES = np.array([8, 16, 24])
 _FADE = np.array([1, 0.5, 0.25, 0])
@@ -30,31 +34,35 @@ class Incentive:
     """What a learner is paid for besides winning."""
 
     chances: tuple[float, float, float] = (0, 0, 0)
-    """That a game has each reward on: build order, units and upgrades."""
+    """That a game with a z has each of its rewards on: build order, units and upgrades."""
+    z_share: float = 0
+    """The chance that a side of its games is dealt a z, if it has none of its own."""
     unit: int = 0
-    """If given, the units reward is for making `count` of this type, and not for z's."""
+    """If given, its own reward pays 1 in all for making `count` of this type."""
     count: int = 1
+    potential: Potential | None = None
+    """A user's, which adds to its own reward."""
 
     def draw(self, has_goal: bool, rng: np.random.Generator) -> Bool[np.ndarray, " rewards"]:
         """Which rewards a game has, winning first. Against an empty z, making anything would cost."""
-        applies = has_goal, has_goal or bool(self.unit), has_goal
-        return np.append(True, (rng.random(len(self.chances)) < self.chances) & applies)
+        for_goal = (rng.random(len(self.chances)) < self.chances) & has_goal
+        return np.array([True, *for_goal, bool(self.unit or self.potential)])
 
-    def distances(
-        self, seats: np.ndarray, tallies: np.ndarray, sides: Int[np.ndarray, " B"]
-    ) -> Float[np.ndarray, "B 3"]:
-        distances = distances_to_goal(seats, sides)
-        if self.unit:
-            distances[:, 1] = ORDER_LENGTH * np.maximum(1 - tallies["made"][sides, self.unit] / self.count, 0)
-        return distances
+    def potentials(
+        self, observations: np.ndarray, seats: np.ndarray, tallies: np.ndarray, sides: Int[np.ndarray, " B"]
+    ) -> Float[np.ndarray, "B 4"]:
+        """z's are in units of a whole build order, so that a game's sum fits the baselines' range of -1 to 1."""
+        own = np.minimum(tallies["made"][sides, self.unit] / self.count, 1) * bool(self.unit)
+        own += self.potential(observations, sides) if self.potential else 0
+        return np.column_stack([distances_to_goal(seats, sides) / -ORDER_LENGTH, own])
 
 
 def pseudo_rewards(
-    distances: Float[np.ndarray, "T+1 3"], loops: Int[np.ndarray, " T+1"]
-) -> Float[np.ndarray, "T 3"]:
-    """In units of a whole build order, so that a game's sum fits the baselines' range of -1 to 1."""
-    rewards = (distances[:-1] - distances[1:]) / ORDER_LENGTH
-    rewards[:, 1:] *= _FADE[
+    potentials: Float[np.ndarray, "T+1 4"], loops: Int[np.ndarray, " T+1"]
+) -> Float[np.ndarray, "T 4"]:
+    """Those for z's units and upgrades fade as the game goes on."""
+    rewards = np.diff(potentials, axis=0)
+    rewards[:, 1:3] *= _FADE[
         np.searchsorted(_FADE_MINUTES, loops[1:] / (60 * LOOPS_PER_SECOND), "right"), None
     ]
     return rewards

@@ -114,9 +114,10 @@ def endless_batches(
                 if side not in sides_to_imitate(game, card.race):
                     continue
                 goal, has_any = game.goals[side].copy(), True
-                if rng.random() >= config.keep_build_order:
+                is_shown = rng.random() < config.z_share
+                if rng.random() >= is_shown * config.keep_build_order:
                     goal["order"] = 0
-                if rng.random() >= config.keep_cumulative:
+                if rng.random() >= is_shown * config.keep_cumulative:
                     goal["units"] = goal["upgrades"] = 0
                 yield reader.read(game, side, goal)
             if not has_any:

@@ -57,7 +57,7 @@ class Moment:
     """A Step, with what a learner needs to know of it besides."""
 
     step: Step
-    distances: Float[np.ndarray, "B 3"]
+    potentials: Float[np.ndarray, "B 4"]
     version: int
 
 
@@ -76,7 +76,7 @@ class Trajectory:
         features = Features.join([moment.step.features.span(row, row + 1) for moment, row in rows])
         rewards = np.zeros((len(rows), len(REWARDS)), np.float32)
         rewards[:-1, 1:] = pseudo_rewards(
-            np.array([moment.distances[row] for moment, row in rows]), features.frames["loop"]
+            np.array([moment.potentials[row] for moment, row in rows]), features.frames["loop"]
         )
         rewards[-1, 0] = final_reward or 0
         return Unrolls(

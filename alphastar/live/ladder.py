@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from alphastar.game.statistic import Statistic
 from alphastar.live.client import Client
 from alphastar.live.connection import connected
 from alphastar.live.contract import Invitation
@@ -26,7 +27,7 @@ def _draw_pilot(root: Path, rng: np.random.Generator) -> Pilot:
     shares: dict[str, float] = json.loads((root / SHARES_FILE).read_text(encoding="utf-8"))
     name = rng.choice(list(shares), p=list(shares.values()))
     card = read_card(root / name)
-    goal = card.goals[rng.integers(len(card.goals))]
+    goal = card.own_goal or Statistic()
     _log.info("Playing %s with the build order: %s", name, ", ".join(goal.order) or "none")
     return Pilot(agent_controller(root / name, int(rng.integers(1 << 31))), card.race, goal)
 

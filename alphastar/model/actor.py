@@ -31,8 +31,7 @@ def _function_probabilities(draws: list[Draws], features: Features) -> Float[np.
     """The head scores the functions that are legal for any frame, in the vocabulary's order."""
     scored = np.union1d(np.flatnonzero(features.frames["legal"].any(0)), [NO_OP])
     probabilities = np.zeros((len(features), len(FUNCTIONS)), np.float32)
-    log_probs = next(draw.log_probs for draw in draws if draw.head == "function")
-    probabilities[:, scored] = log_probs.exp().cpu().numpy()
+    probabilities[:, scored] = next(draw for draw in draws if draw.head == "function").probabilities.cpu()
     return probabilities
 
 

@@ -10,7 +10,7 @@ from torch import Tensor
 from alphastar.game.jit import entry_kernel
 from alphastar.game.masks import TARGET_NEEDS, can_select
 from alphastar.model.features import Features
-from alphastar.model.layers import indices
+from alphastar.model.layers import indices, spread
 
 
 @entry_kernel
@@ -70,6 +70,5 @@ class Candidates:
         return cls(frames, present, padded, legal.cumsum(1) - 1, rows, features.starts[frames[rows]] + units)
 
     def pad(self, packed: Float[Tensor, "N *D"]) -> Float[Tensor, "R K *D"]:
-        places = indices(np.flatnonzero(self.present), packed)
-        padded = packed.new_zeros(self.present.size, *packed.shape[1:]).index_copy_(0, places, packed)
+        padded = spread(packed, indices(np.flatnonzero(self.present), packed), self.present.size)
         return torch.unflatten(padded, 0, self.present.shape)

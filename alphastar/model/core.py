@@ -6,6 +6,7 @@ from jaxtyping import Float, Int
 from torch import Tensor, nn
 
 from alphastar.model.layers import indices
+from alphastar.model.precision import computing_like, working_dtype
 
 CoreState = Float[Tensor, "B layers 2 D"]
 
@@ -24,10 +25,13 @@ class _Layer(nn.Module):
     ) -> tuple[Float[Tensor, "T B D"], Float[Tensor, "B 2 D"]]:
         hidden, cell = state.unbind(1)
         outputs, cells = [], []
-        for from_input in self.from_input(x).unbind():
+        x = x.to(working_dtype(4 * x.numel() * x.shape[2]))
+        with computing_like(x):
+            from_inputs = self.from_input(x)
+        for from_input in from_inputs.float().unbind():
             gates = self.norm(torch.addmm(from_input, hidden, self.from_hidden)).sigmoid()
             keep, admit, reveal, candidate = gates.chunk(4, 1)
-            cell = torch.addcmul(keep * cell, admit, 2 * candidate - 1)  # tanh(x / 2), from the same sigmoid.
+            cell = torch.addcmul(keep * cell - admit, admit, candidate, value=2)  # 2 s(x) - 1 is tanh(x / 2).
             hidden = reveal * cell.tanh()
             outputs.append(hidden)
             cells.append(cell)

@@ -11,7 +11,8 @@ from alphastar.model.config import ModelConfig
 from alphastar.model.layers import ResidualMLP, SparseLinear
 from alphastar.model.scalar_features import STATE_SIZE
 
-REWARDS = ("win", "build_order", "units", "upgrades")
+REWARDS = ("win", "build_order", "units", "upgrades", "own")
+"""The last is a learner's own: for making a unit type, or by a user's function."""
 
 
 class Critic(nn.Module):

@@ -24,6 +24,10 @@ class Draws:
     option_counts: Int[np.ndarray, " R"]
 
     @property
+    def probabilities(self) -> Float[Tensor, "R K"]:
+        return self.log_probs.softmax(1)  # `exp` is ten times slower where it underflows.
+
+    @property
     def chosen_log_probs(self) -> Float[Tensor, " R"]:
         return self.log_probs.gather(1, self.choices[:, None])[:, 0]
 
@@ -48,7 +52,6 @@ class Chooser:
         legal: Bool[np.ndarray, "R K"] | None,
         given: Int[np.ndarray, " R"],
     ) -> Int[np.ndarray, " R"]:
-        logits = logits.float()
         if self.temperature != 1 and head != "delay":
             logits = logits / self.temperature
         if legal is not None:
@@ -60,10 +63,10 @@ class Chooser:
         choices = self._sample(log_probs) if self.is_sampling else indices(given, logits)
         counts = np.full(len(frames), logits.shape[1]) if legal is None else legal.sum(1)
         self.draws.append(Draws(head, indices(frames, logits), log_probs, choices, counts))
-        return choices.cpu().numpy()
+        return choices.cpu().numpy() if self.is_sampling else given.astype(np.int64)
 
     def _sample(self, log_probs: Float[Tensor, "R K"]) -> Int[Tensor, " R"]:
-        cumulative = log_probs.exp().cumsum(1)
+        cumulative = log_probs.softmax(1).cumsum(1)
         dice = torch.rand(len(log_probs), 1, generator=self.generator).to(log_probs.device)
         # Short of the total, so that rounding can never pick an illegal option off the end.
         return (cumulative <= dice * (1 - 1e-6) * cumulative[:, -1:]).sum(1)

@@ -10,7 +10,7 @@ from alphastar.game.statistic import LOOKAHEAD
 from alphastar.game.vocabulary import FUNCTION_COUNT, NO_OP
 from alphastar.model.config import ModelConfig
 from alphastar.model.draws import Chooser
-from alphastar.model.layers import ResidualMLP, embedding, indices, mask
+from alphastar.model.layers import ResidualMLP, embedding, gather, indices, mask
 
 
 class FunctionHead(nn.Module):
@@ -71,5 +71,5 @@ class ListHead(nn.Module):
     ) -> tuple[Int[np.ndarray, " R"], Float[Tensor, "B E"]]:
         rows = indices(frames, running)
         legal = None if self.legal.all() else np.broadcast_to(self.legal, (len(frames), len(self.legal)))
-        choices = chooser.choose(self.name, frames, self.logits(running.index_select(0, rows)), legal, given)
+        choices = chooser.choose(self.name, frames, self.logits(gather(running, rows)), legal, given)
         return choices, torch.index_add(running, 0, rows, self.chosen(indices(choices, running)))

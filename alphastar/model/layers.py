@@ -5,23 +5,45 @@ Shapes: T time, B batch, N entities, K choices, H and W map cells, D features. M
 
 import numpy as np
 import torch
-from jaxtyping import Float, UInt8
+from jaxtyping import Float, Int, UInt8
 from torch import Tensor, nn
 from torch.nn import functional
 
 from alphastar.model.quantising import ONE
 
 
+def send(array: np.ndarray, like: Tensor) -> Tensor:
+    """To the device of `like`. From pinned memory, a copy to a GPU does not wait for the work before it."""
+    tensor = torch.from_numpy(np.require(array, requirements="CW"))
+    return (tensor.pin_memory() if like.is_cuda else tensor).to(like.device, non_blocking=True)
+
+
 def indices(array: np.ndarray, like: Tensor) -> Tensor:
-    return torch.from_numpy(array.astype(np.int64)).to(like.device)
+    return send(array.astype(np.int64), like)
 
 
 def mask(array: np.ndarray, like: Tensor) -> Tensor:
-    return torch.from_numpy(array.astype(bool)).to(like.device)
+    return send(array.astype(bool), like)
+
+
+def floats(array: np.ndarray, like: Tensor) -> Tensor:
+    return send(array, like).to(like.dtype)
 
 
 def from_levels(array: UInt8[np.ndarray, "..."], like: Tensor) -> Tensor:
-    return torch.from_numpy(np.ascontiguousarray(array)).to(like.device).to(like.dtype).mul_(1 / ONE)
+    return floats(array, like).mul_(1 / ONE)
+
+
+def spread(packed: Float[Tensor, "N *D"], places: Int[Tensor, " N"], size: int) -> Float[Tensor, "size *D"]:
+    """Each row to its place among zeros. The places rise, so with none to spare no row moves."""
+    if len(packed) == size:
+        return packed
+    return packed.new_zeros(size, *packed.shape[1:]).index_add_(0, places, packed)
+
+
+def gather(padded: Float[Tensor, "size *D"], places: Int[Tensor, " N"]) -> Float[Tensor, "N *D"]:
+    """The reverse of `spread`."""
+    return padded if len(places) == len(padded) else padded.index_select(0, places)
 
 
 class SparseLinear(nn.Module):
@@ -66,28 +88,18 @@ class ResidualConv(nn.Module):
     def forward(
         self, x: Float[Tensor, "B H W D"], inside: Float[Tensor, "B H W 1"]
     ) -> Float[Tensor, "B H W D"]:
-        hidden = functional.relu_(_convolve(self.first, x) * inside)
-        return functional.relu_((x + _convolve(self.second, hidden)) * inside)
+        hidden = functional.relu_(convolve(self.first, x) * inside)
+        return functional.relu_((x + convolve(self.second, hidden)) * inside)
 
 
-def _convolve(layer: nn.Conv2d, x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B H W D"]:
+def convolve(layer: nn.Module, x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B _ _ _"]:
     """Grids keep channels last throughout: mixed layouts make a CPU's backward pass several times slower."""
     return layer(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
 
 
-def merge_cells(x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B H/2 W/2 4*D"]:
-    """With a linear layer after it, this is a 2x2 convolution of stride 2."""
-    frames, height, width, depth = x.shape
-    return x.view(frames, height // 2, 2, width // 2, 2 * depth).transpose(2, 3).flatten(3)
-
-
-def split_cells(x: Float[Tensor, "B H W 4*D"]) -> Float[Tensor, "B 2*H 2*W D"]:
-    frames, height, width, depth = x.shape
-    return (
-        x.view(frames, height, width, 2, depth // 2)
-        .transpose(2, 3)
-        .reshape(frames, 2 * height, 2 * width, -1)
-    )
+def split_cells(x: Float[Tensor, "B H W 4*D"]) -> Float[Tensor, "B H 2 W 2 D"]:
+    """After a linear layer, this is a transposed 2x2 convolution of stride 2. It copies nothing."""
+    return x.unflatten(3, (2, 2, -1)).transpose(2, 3)
 
 
 def embedding(count: int, width: int, scale: float = 0.3) -> nn.Embedding:

@@ -12,8 +12,9 @@ from alphastar.game.masks import CELL_NEEDS
 from alphastar.model.config import ModelConfig
 from alphastar.model.draws import Chooser
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualConv, indices, split_cells
-from alphastar.model.map_encoder import EncodedMap
+from alphastar.model.layers import ResidualConv, gather, indices, split_cells
+from alphastar.model.map_encoder import EncodedMaps
+from alphastar.model.precision import computing_like
 
 SPOTS_PER_SIDE = 4
 
@@ -36,27 +37,31 @@ class LocationHead(nn.Module):
         )
 
     def _cell_vectors(
-        self, running: Float[Tensor, "R E"], encoded: EncodedMap, rows: Int[Tensor, " R"]
+        self, running: Float[Tensor, "R E"], encoded: EncodedMaps, rows: Int[Tensor, " R"]
     ) -> Float[Tensor, "R HW D"]:
-        x, inside = encoded.skips[-1].index_select(0, rows), encoded.insides[-1].index_select(0, rows)
+        x, inside = gather(encoded.skips[-1], rows), gather(encoded.inside, rows)
         for film, block in zip(self.films, self.blocks, strict=True):
-            scale, shift = film(running)[:, None, None].chunk(2, 3)
-            x = block((x * (1 + scale) + shift) * inside, inside)
+            scale, shift = film(running).to(x.dtype)[:, None, None].chunk(2, 3)
+            with computing_like(x):
+                x = block(torch.addcmul(shift, x, 1 + scale) * inside, inside)
         for doubling, skip in zip(self.doublings, encoded.skips[-2::-1], strict=True):
-            x = functional.relu(split_cells(doubling(x)) + skip.index_select(0, rows))
+            with computing_like(x):
+                detail = split_cells(doubling(x))
+            x = functional.relu_(gather(skip, rows).view(detail.shape) + detail)
+            x = x.reshape(len(rows), *skip.shape[1:])
         return x.flatten(1, 2)
 
     def forward(
         self,
         running: Float[Tensor, "R E"],
-        encoded: EncodedMap,
+        encoded: EncodedMaps,
         features: Features,
         frames: Int[np.ndarray, " R"],
         chooser: Chooser,
         actions: np.ndarray,
     ) -> None:
-        """Fills in `x` and `y` on the batch's ACTION records."""
-        height, width = features.cells.shape[1:]
+        """Fills in `x` and `y` on the batch's ACTION records. The frames are among those of `encoded`."""
+        height, width = encoded.skips[0].shape[1:3]
         spot_size = self.cell_size / SPOTS_PER_SIDE
         column, across = np.divmod(
             np.clip(actions["x"][frames] // spot_size, 0, width * SPOTS_PER_SIDE - 1).astype(int),
@@ -66,18 +71,20 @@ class LocationHead(nn.Module):
             np.clip(actions["y"][frames] // spot_size, 0, height * SPOTS_PER_SIDE - 1).astype(int),
             SPOTS_PER_SIDE,
         )
-        fit_for = features.cells[frames].reshape(len(frames), -1)
+        fit_for = features.cells[frames, :height, :width].reshape(len(frames), -1)
         legal = fit_for & CELL_NEEDS[actions["function"][frames], None] > 0
         legal |= ~legal.any(1, keepdims=True) & (fit_for > 0)
 
         running = functional.relu(running)
-        vectors = self._cell_vectors(running, encoded, indices(frames, running))
-        logits = (vectors @ self.query(running)[:, :, None])[:, :, 0]
+        vectors = self._cell_vectors(
+            running, encoded, indices(np.searchsorted(encoded.frames, frames), running)
+        )
+        logits = (vectors * self.query(running).to(vectors.dtype)[:, None]).sum(2, dtype=torch.float32)
         cells = chooser.choose("location", frames, logits, legal, row * width + column)
         chosen = vectors.flatten(0, 1).index_select(
             0, indices(np.arange(len(frames)) * height * width + cells, running)
         )
-        spot_logits = self.spot(torch.cat([running, chosen], 1))
+        spot_logits = self.spot(torch.cat([running, chosen.float()], 1))
         spots = chooser.choose("location", frames, spot_logits, None, along * SPOTS_PER_SIDE + across)
         actions["x"][frames] = (cells % width * SPOTS_PER_SIDE + spots % SPOTS_PER_SIDE + 0.5) * spot_size
         actions["y"][frames] = (cells // width * SPOTS_PER_SIDE + spots // SPOTS_PER_SIDE + 0.5) * spot_size

@@ -15,9 +15,9 @@ from alphastar.model.critic import Critic
 from alphastar.model.draws import Chooser, Draws
 from alphastar.model.features import Features
 from alphastar.model.heads import FunctionHead, ListHead
-from alphastar.model.layers import indices
+from alphastar.model.layers import gather, indices
 from alphastar.model.location_head import LocationHead
-from alphastar.model.map_encoder import EncodedMap, MapEncoder
+from alphastar.model.map_encoder import EncodedMaps, MapEncoder
 from alphastar.model.pointers import OnePassPointer, RecurrentPointer, TargetPointer
 from alphastar.model.scalar_encoder import ScalarEncoder
 from alphastar.model.unit_encoder import EncodedUnits, UnitEncoder
@@ -65,9 +65,9 @@ class Network(nn.Module):
         """
         assert lengths.sum() == len(features) and len(state) == len(lengths)
         units = self.units(features)
-        encoded_map = self.map(features, units)
+        maps, pooled_map = self.map(features, units)
         scalars, context = self.scalars(features.frames)
-        joined = self.join(torch.cat([units.pooled, encoded_map.pooled, scalars, context], 1))
+        joined = self.join(torch.cat([units.pooled, pooled_map, scalars, context], 1))
         core, state = self.core(joined, lengths, state, carry_after)
         if isinstance(given, torch.Generator):
             actions, chooser = np.zeros(len(features), ACTION), Chooser(given, temperature)
@@ -76,7 +76,7 @@ class Network(nn.Module):
         actions["function"], running = self.function(
             core, context, features.frames, chooser, actions["function"]
         )
-        self._choose_arguments(running, features, units, encoded_map, chooser, actions)
+        self._choose_arguments(running, features, units, maps, chooser, actions)
         return Output(actions, chooser.draws, core, state)
 
     def _choose_arguments(
@@ -84,7 +84,7 @@ class Network(nn.Module):
         running: Float[Tensor, "N E"],
         features: Features,
         units: EncodedUnits,
-        encoded_map: EncodedMap,
+        maps: list[EncodedMaps],
         chooser: Chooser,
         actions: np.ndarray,
     ) -> None:
@@ -109,12 +109,8 @@ class Network(nn.Module):
                 )
                 summary = pointer(running.index_select(0, rows), vectors, candidates, chooser, actions)
                 running = running if summary is None else torch.index_add(running, 0, rows, summary)
-        if len(frames := users["location"]):
-            self.location(
-                running.index_select(0, indices(frames, running)),
-                encoded_map,
-                features,
-                frames,
-                chooser,
-                actions,
-            )
+        for group in maps:
+            if len(frames := np.intersect1d(users["location"], group.frames, assume_unique=True)):
+                self.location(
+                    gather(running, indices(frames, running)), group, features, frames, chooser, actions
+                )

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 from torch import Tensor, nn
 
 from alphastar.game.action import MAX_SELECTED
@@ -10,7 +10,9 @@ from alphastar.game.rules import FUNCTION_RULES
 from alphastar.model.candidates import Candidates
 from alphastar.model.config import ModelConfig
 from alphastar.model.draws import Chooser
-from alphastar.model.layers import indices
+from alphastar.model.layers import floats, gather, indices
+
+_CellState = tuple[Tensor, Tensor]
 
 
 class _Pointer(nn.Module):
@@ -60,7 +62,7 @@ class _SelectionPointer(_Pointer):
     ) -> Float[Tensor, "R E"]:
         """From the mean key of the picked options."""
         rows, count = candidates.rows[picked], len(candidates.frames)
-        shares = torch.from_numpy(1 / np.bincount(rows, minlength=count)[rows, None]).to(keys)
+        shares = floats(1 / np.bincount(rows, minlength=count)[rows, None], keys)
         weighted = keys.index_select(0, indices(picked, keys)) * shares
         return self.summarise(
             keys.new_zeros(count, keys.shape[1]).index_add_(0, indices(rows, keys), weighted)
@@ -83,32 +85,78 @@ class RecurrentPointer(_SelectionPointer):
         chooser: Chooser,
         actions: np.ndarray,
     ) -> Float[Tensor, "R E"]:
+        packed, query = self.keys(vectors), self.query(running)
+        keys = torch.cat([candidates.pad(packed), self.stop.expand(len(running), 1, -1)], 1)
+        picked = (self._sample if chooser.is_sampling else self._score)(
+            query, keys, candidates, chooser, actions
+        )
+        return self._summary(packed, np.flatnonzero(picked[candidates.present]), candidates)
+
+    def _look(
+        self, query: Float[Tensor, "R D"], last_key: Float[Tensor, "R D"], state: _CellState | None
+    ) -> tuple[Float[Tensor, "R D"], _CellState]:
+        """What to match the keys against for the next pick."""
+        hidden, cell = self.cell(torch.cat([query, last_key], 1), state)
+        return query + hidden, (hidden, cell)
+
+    def _sample(
+        self,
+        query: Float[Tensor, "R D"],
+        keys: Float[Tensor, "R K+1 D"],
+        candidates: Candidates,
+        chooser: Chooser,
+        actions: np.ndarray,
+    ) -> Bool[np.ndarray, "R K"]:
         frames, (count, stop) = candidates.frames, candidates.present.shape
-        packed = self.keys(vectors)
-        keys = torch.cat([candidates.pad(packed), self.stop.expand(count, 1, -1)], 1)
         legal = np.pad(candidates.present, ((0, 0), (0, 1)))
-        rows, query = np.arange(count), self.query(running)
-        last_key = torch.zeros_like(query)
-        state = last_key, last_key
-        wanted, counts = actions["count"][frames], np.zeros(count, np.int64)
+        rows, last_key, state = np.arange(count), torch.zeros_like(query), None
         for step in range(MAX_SELECTED):
-            state = self.cell(torch.cat([query, last_key], 1), state)
-            logits = (keys * (query + state[0])[:, None]).sum(2)
-            given = np.where(
-                step < wanted[rows], candidates.options[rows, actions["selected"][frames[rows], step]], stop
+            sought, state = self._look(query, last_key, state)
+            picks = chooser.choose(
+                "selected", frames[rows], (keys * sought[:, None]).sum(2), legal[rows], rows
             )
-            picks = chooser.choose("selected", frames[rows], logits, legal[rows], given)
-            going = np.flatnonzero(picks != stop)
-            rows, picks = rows[going], picks[going]
+            if (picks == stop).any():
+                going = np.flatnonzero(picks != stop)
+                rows, picks, kept = rows[going], picks[going], indices(going, keys)
+                keys, query, state = keys[kept], query[kept], (state[0][kept], state[1][kept])
             if len(rows) == 0:
                 break
-            actions["selected"][frames[rows], step], counts[rows] = candidates.units[rows, picks], step + 1
+            actions["selected"][frames[rows], step] = candidates.units[rows, picks]
+            actions["count"][frames[rows]] = step + 1
             legal[rows, picks], legal[rows, stop] = False, True
-            kept = indices(going, keys)
-            last_key = keys[kept, indices(picks, keys)]
-            keys, query, state = keys[kept], query[kept], (state[0][kept], state[1][kept])
-        actions["count"][frames] = counts
-        return self._summary(packed, np.flatnonzero(~legal[:, :stop][candidates.present]), candidates)
+            last_key = keys.flatten(0, 1)[indices(np.arange(len(rows)) * (stop + 1) + picks, keys)]
+        return candidates.present & ~legal[:, :stop]
+
+    def _score(
+        self,
+        query: Float[Tensor, "R D"],
+        keys: Float[Tensor, "R K+1 D"],
+        candidates: Candidates,
+        chooser: Chooser,
+        actions: np.ndarray,
+    ) -> Bool[np.ndarray, "R K"]:
+        """The picks are known, so only the LSTM goes step by step, and all the draws are scored at once."""
+        frames, (count, stop) = candidates.frames, candidates.present.shape
+        wanted, every_row = actions["count"][frames, None], np.arange(count)[:, None]
+        steps = np.arange(min(wanted.max() + 1, MAX_SELECTED))
+        picks = np.where(
+            steps < wanted, candidates.options[every_row, actions["selected"][frames][:, steps]], stop
+        )
+        picked_at = np.full((count, stop + 1), MAX_SELECTED)
+        np.minimum.at(picked_at, (every_row, picks), steps)
+
+        picked_keys = keys.flatten(0, 1)[indices(every_row * (stop + 1) + picks[:, :-1], keys)]
+        sought, state = [], None
+        for last_key in (torch.zeros_like(query), *picked_keys.unbind(1)):
+            one, state = self._look(query, last_key, state)
+            sought.append(one)
+        is_drawn = steps <= wanted
+        rows, at = np.nonzero(is_drawn)
+        logits = (torch.stack(sought, 1) @ keys.mT).flatten(0, 1)
+        legal = np.column_stack([candidates.present[rows] & (picked_at[rows, :stop] >= at[:, None]), at > 0])
+        logits = gather(logits, indices(np.flatnonzero(is_drawn), logits))
+        chooser.choose("selected", frames[rows], logits, legal, picks[is_drawn])
+        return picked_at[:, :stop] < MAX_SELECTED
 
 
 class OnePassPointer(_SelectionPointer):

@@ -11,7 +11,8 @@ from torch.nn import functional
 from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, UNIT_COUNT
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualMLP, embedding, from_levels, indices, mask
+from alphastar.model.layers import ResidualMLP, embedding, floats, from_levels, gather, indices, mask, spread
+from alphastar.model.precision import computing_like, working_dtype
 from alphastar.model.unit_features import LEVEL_COUNT
 
 
@@ -36,14 +37,23 @@ class _TransformerLayer(nn.Module):
     def forward(
         self, x: Float[Tensor, "N D"], places: Int[Tensor, " N"], present: Bool[Tensor, "B K"]
     ) -> Float[Tensor, "N D"]:
-        """Only the attention itself is padded; `places` indexes the flattened [B, K] grid."""
-        packed = self.query_key_value(self.norm(x))
-        padded = packed.new_zeros(present.numel(), packed.shape[1]).index_copy_(0, places, packed)
-        query, key, value = padded.view(*present.shape, 3, self.heads, -1).permute(2, 0, 3, 1, 4).unbind()
-        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
-        return self.feed_forward(
-            x + self.out(attended.transpose(1, 2).flatten(0, 1).flatten(1).index_select(0, places))
+        with computing_like(x):
+            packed = self.query_key_value(self.norm(x))
+        # A CPU's attention is several times slower in bf16.
+        attended = self._attend(packed if x.is_cuda else packed.float(), places, present)
+        with computing_like(x):
+            return self.feed_forward(x + self.out(attended))
+
+    def _attend(
+        self, packed: Float[Tensor, "N 3*D"], places: Int[Tensor, " N"], present: Bool[Tensor, "B K"]
+    ) -> Float[Tensor, "N D"]:
+        """Only this step is padded; `places` indexes the flattened [B, K] grid."""
+        padded = spread(packed, places, present.numel())
+        query, key, value = (
+            part.transpose(1, 2) for part in padded.view(*present.shape, 3, self.heads, -1).unbind(2)
         )
+        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
+        return gather(attended.transpose(1, 2).flatten(0, 1).flatten(1), places)
 
 
 class UnitEncoder(nn.Module):
@@ -72,11 +82,12 @@ class UnitEncoder(nn.Module):
         x = self.embed(features, chosen)
         places = indices(np.flatnonzero(present), x)
         present[:, 0] = True  # A frame with no units attends to one zero, not to nothing.
+        x = x.to(working_dtype(3 * x.numel() * x.shape[1]))
         for layer in self.layers:
             x = layer(x, places, mask(present, x))
+        x = x.float()
         total = x.new_zeros(len(features), x.shape[1]).index_add_(0, indices(frames, x), x)
-        pooled = total / torch.from_numpy(np.maximum(counts, 1)[:, None]).to(x)
-        return EncodedUnits(x, chosen, frames, pooled)
+        return EncodedUnits(x, chosen, frames, total / floats(np.maximum(counts, 1)[:, None], x))
 
     def look_up(
         self, features: Features, units: EncodedUnits, chosen: Int[np.ndarray, " K"]

@@ -36,6 +36,7 @@ class Outcome:
     names: tuple[str, str]
     score: float  # For the first side; NaN if the engine lost the game.
     loops: int
+    goals: tuple[Statistic, Statistic]
     built: tuple[Statistic, Statistic]
     replay: Replay | None
     made: tuple[dict[str, int], dict[str, int]]
@@ -137,4 +138,6 @@ class Arena:
         one, other = (Statistic.from_record(record) for record in seats["progress"]["statistic"])
         loops = int(self.engine.observations["loop"][2 * game])
         made = by_name(self.tallies["made"][2 * game]), by_name(self.tallies["made"][2 * game + 1])
-        return Outcome(game, setup, names, score, loops, (one, other), replay, made)
+        return Outcome(
+            game, setup, names, score, loops, (first.goal, second.goal), (one, other), replay, made
+        )

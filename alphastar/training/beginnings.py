@@ -106,7 +106,10 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
     missing = [race for race, path in paths.items() if not path.is_file()]
     given = given_agents(config) if missing else {}
     teaching = replace(
-        context.conditions, maps=config.game.maps, goals=project_all(goals, Sim.supported)[0], venue=Venue()
+        context.conditions,
+        maps=config.teachers.maps or config.game.maps,
+        goals=project_all(goals, Sim.supported)[0],
+        venue=Venue(),
     )
     taught = [] if config.starts_at_random else [race for race in missing if race not in given]
     datasets = build_dataset(context, teaching, taught) if taught else {}
@@ -115,7 +118,7 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
         if race in taught:
             _imitate(context, _card(config, race, teaching), own, datasets[race], replays)
         elif race in given:
-            _adopt(Agent.load(given[race]), own, config.game.deals_z).save(paths[race])
+            _adopt(Agent.load(given[race]), own).save(paths[race])
         else:
             Agent.untrained(_card(config, race, teaching), config.seed).save(paths[race])
         release_freed_memory()
@@ -125,14 +128,14 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
 
 
 def _card(config: RunConfig, race: str, teaching: Conditions) -> AgentCard:
-    has_z = config.game.deals_z and not config.starts_at_random
+    has_z = not config.starts_at_random
     return AgentCard(
         race=race,
         model=config.model,
         functions=tuple(np.array(FUNCTIONS.names)[Sim.supported]),
         goals=(has_z and goals_of_race(teaching.goals, race)) or _NO_Z,
         keeps_goal=not has_z,
-        maps=teaching.maps,
+        maps=config.game.maps,
         time_limit_loops=teaching.time_limit_loops,
         engine=Sim.name,
         rules_hash=Sim.rules_hash,
@@ -146,8 +149,7 @@ def _following(card: AgentCard, goals: tuple[Statistic, ...]) -> AgentCard:
     return card.model_copy(update={"goals": project_all(goals, np.isin(FUNCTIONS.names, card.functions))[0]})
 
 
-def _adopt(agent: Agent, goals: tuple[Statistic, ...], deals_z: bool) -> Agent:
-    agent = agent if deals_z else agent.revised(goals=_NO_Z, keeps_goal=True)
+def _adopt(agent: Agent, goals: tuple[Statistic, ...]) -> Agent:
     return replace(agent, card=_following(agent.card, goals)).revised(frames=0)
 
 

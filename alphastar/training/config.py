@@ -35,8 +35,6 @@ class GameConfig(Settings):
     """Of the built-in engine."""
     minutes: float = Field(12, ge=0.1, le=120)
     """A game that lasts this long is a draw."""
-    deals_z: bool = True
-    """If not, agents play with no z and choose their own strategy. Teachers still follow theirs."""
 
     @property
     def time_limit_loops(self) -> int:
@@ -70,6 +68,8 @@ class WorkersConfig(Settings):
 
 class TeachersConfig(Settings):
     games: int = Field(600, ge=2)
+    maps: Names = ()
+    """If not the run's own."""
     straying_share: Share = 0.5
     """The share of sides that make mistakes, so that the data shows recovery."""
     stray_rate: Share = 0.04
@@ -144,6 +144,8 @@ class LeagueConfig(Settings):
     games: LearnerGames = LearnerGames()
     games_per_draw: PositiveInt = 24
     """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
+    exploiters_try_z: bool = True
+    """Exploiters, and learners with a rival, try every z and come to play the one that wins most."""
     rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)
     mutation: MutationConfig = MutationConfig()
     learners: dict[str, LearnerConfig] = Field(default_factory=dict)

@@ -40,6 +40,8 @@ class Conditions:
     goals: tuple[Statistic, ...]
     """Of any races. Each side is dealt one of its own race."""
     venue: Venue = Venue()  # noqa: RUF009 - frozen.
+    deals_z: bool = False
+    """To agents too. If not, as on the paper's ladder, each chooses its own strategy."""
 
     def __post_init__(self) -> None:
         for name in self.maps:
@@ -121,11 +123,13 @@ class Fixture:
     replay_path: Path | None = None
 
 
-def _take_side(player: Player, dealt: Statistic, rng: np.random.Generator) -> Side:
+def _take_side(player: Player, dealt: Statistic, deals_z: bool, rng: np.random.Generator) -> Side:
     place = player.draw(rng)
     member = player.members[place]
     own = member.goal if isinstance(member, Bot) else player.own_goals.get(place)
-    return Side(player.name, member, own or dealt)
+    return Side(
+        player.name, member, own or (dealt if deals_z or not isinstance(member, Path) else Statistic())
+    )
 
 
 def series(
@@ -156,7 +160,10 @@ def series(
         if conditions.scenario(setup.map) and first.race != second.race:
             is_swapped = first.race != setup.races[0]
         one, other = (second, first) if is_swapped else (first, second)
-        sides = _take_side(one, goals[one.race, 0], rng), _take_side(other, goals[other.race, 1], rng)
+        sides = (
+            _take_side(one, goals[one.race, 0], conditions.deals_z, rng),
+            _take_side(other, goals[other.race, 1], conditions.deals_z, rng),
+        )
         setup = replace(setup, races=(one.race, other.race), computer=computers[0] if computers else None)
         fixtures.append(Fixture(setup, sides, is_swapped))
     return fixtures

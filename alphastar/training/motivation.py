@@ -73,18 +73,16 @@ class Traits(Motivation):
         config = config.model_copy(
             update={name: getattr(config, name) * scale for name, scale in self.scales.items()}
         )
-        if not self.make:
-            return config
-        # The count takes the units reward's place. The opening KL would hold it to the teacher's army.
-        return config.model_copy(update={"cumulative_weight": config.make_weight, "opening_kl_weight": 0.0})
+        # The opening KL would hold it to the teacher's army.
+        return config.model_copy(update={"opening_kl_weight": 0.0}) if self.make else config
 
-    def incentive(self, pseudo_reward_share: float) -> Incentive:
+    def incentive(self, config: ReinforcementConfig, is_dealt_z: bool) -> Incentive:
         """A learner with a z or a unit of its own has those rewards always, and no others."""
         if not self.follow and not self.make:
-            return Incentive((pseudo_reward_share,) * 3)
+            return Incentive((config.pseudo_reward_share * is_dealt_z,) * 3, config.z_share * is_dealt_z)
         goal = self.follow or Statistic()
-        chances = bool(goal.order), bool(self.make or goal.units), bool(goal.upgrades)
-        return Incentive(chances, UNITS[self.make] if self.make else 0, self.count)
+        chances = bool(goal.order), bool(goal.units), bool(goal.upgrades)
+        return Incentive(chances, unit=UNITS[self.make] if self.make else 0, count=self.count)
 
     def goal(self, allowed: Bool[np.ndarray, " F"]) -> Statistic | None:
         return self.follow and project(self.follow, allowed).statistic

@@ -53,7 +53,7 @@ def open_run(
     """Bad input is refused before anything is written."""
     folder, venue, game = RunFolder(out.absolute()), Venue.named(config.engine, config.sc2), config.game
     roster(config)
-    on_sim = Conditions(game.maps, game.time_limit_loops, ())
+    on_sim = Conditions((*game.maps, *config.teachers.maps), game.time_limit_loops, ())
     for race in (*config.races, *(guest.race for guest in guests)):
         on_sim.check_races((game.race, race))
     conditions = Conditions(venue.maps(game.maps), game.time_limit_loops, (), venue)
@@ -72,7 +72,8 @@ def open_run(
 
 
 def _against_teachers(context: Context) -> dict[str, Series]:
-    records = {}
+    """Both sides are dealt z, since a teacher needs one."""
+    records, context = {}, replace(context, conditions=replace(context.conditions, deals_z=True))
     for race in context.config.races:
         name = of_race(context.config, race, IMITATION)
         records[race] = headline_series(context, member(context, name), teacher_of(race))

@@ -3,11 +3,13 @@
 import time
 from collections import deque
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 import numpy as np
 
+from alphastar.game.statistic import Statistic
 from alphastar.model.agent import Agent
 from alphastar.training.context import Context
 from alphastar.training.curriculum import Curriculum
@@ -96,11 +98,15 @@ class RolloutDesk:
         current = {name for name, life in post.lives.items() if self._trainees[name].life == life}
         for name in current:
             self._trainees[name].receive(unroll for owner, unroll in harvest.unrolls if owner == name)
-        results = [result for result in harvest.results if result.first in current]
-        self._league.report(results)
-        for result in results:
-            self._trainees[result.first].logbook.add_game(result)
-            if result.first == MAIN:
+        games = [
+            game for game in zip(harvest.results, harvest.goals, strict=True) if game[0].first in current
+        ]
+        self._league.report(result for result, _ in games)
+        for result, goal in games:
+            trainee = self._trainees[result.first]
+            trainee.note_game(result, goal)
+            was_dealt_z = trainee.incentive.z_share and goal != Statistic()
+            if result.first == MAIN and (self._curriculum or not was_dealt_z):
                 self._follow_main(result)
 
     @property
@@ -117,8 +123,11 @@ class RolloutDesk:
     def _book(self, learner: str, games: int) -> tuple[Booking, Path | None]:
         name = self._yardstick if self._curriculum else self._league.choose_opponent(learner, self._rng)
         if (member := self._context.store.member(name)) is None:
-            return book_guest(learner, name, self._guests[name], games, self._rng)
-        return Booking(learner, name, games, name, member.race), self._context.folder.agent(name)
+            booking, path = book_guest(learner, name, self._guests[name], games, self._rng)
+        else:
+            booking, path = Booking(learner, name, games, name, member.race), self._context.folder.agent(name)
+        repertoire = self._trainees[learner].repertoire
+        return replace(booking, goals=repertoire.draw(games, self._rng) if repertoire else ()), path
 
     def _weights_to_send(self, post: Post, booked: dict[str, Path | None]) -> dict[str, Agent]:
         """Those that the worker needs and lacks: frozen players once, and learners as they change."""

@@ -35,6 +35,8 @@ class Booking:
     member: str | Bot | Computer
     """A string is an agent's key in the briefings."""
     race: str
+    goals: tuple[Statistic, ...] = ()
+    """The learner's z in each game, if it is trying them out."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,8 @@ class Harvest:
     unrolls: list[tuple[str, Unrolls]] = field(default_factory=list)
     results: list[GameResult] = field(default_factory=list)
     """Each with its learner first."""
+    goals: list[Statistic] = field(default_factory=list)
+    """The learner's z in each of those games."""
     unbooked: dict[str, int] = field(default_factory=dict)
     """How many more games each learner needs booked."""
     held: list[str] = field(default_factory=list)
@@ -121,7 +125,10 @@ class RolloutWorker:
                 self._booked[learner].clear()
                 self._free.add(game)
         for booking in briefing.bookings:
-            self._booked[booking.learner] += [booking] * booking.games
+            self._booked[booking.learner] += [
+                replace(booking, games=1, goals=booking.goals[game : game + 1])
+                for game in range(booking.games)
+            ]
 
     def _fill_slots(self) -> None:
         for game in sorted(self._free):
@@ -129,10 +136,16 @@ class RolloutWorker:
                 self._free.remove(game)
                 self._start(game, booked.popleft())
 
-    def _entrant(self, name: str, member: str | Bot | Computer, race: str, map_name: str) -> Entrant:
-        dealt, engine = self._conditions.draw_goal(self._rng, race, map_name), self._arena.engine
+    def _entrant(self, booking: Booking, is_learner: bool, map_name: str) -> Entrant:
+        name, member = (booking.learner,) * 2 if is_learner else (booking.opponent, booking.member)
+        race, engine = self._race(booking, is_learner), self._arena.engine
+        dealt = self._conditions.draw_goal(self._rng, race, map_name)
+        if name == booking.learner and booking.goals:
+            return Entrant(name, self._actors[name], booking.goals[0])
         if isinstance(member, str):
-            return Entrant(name, self._actors[member], self._cards[member].own_goal or dealt)
+            is_dealt = self._rng.random() < self._incentives[booking.learner].z_share
+            goal = self._cards[member].own_goal or (dealt if is_dealt else Statistic())
+            return Entrant(name, self._actors[member], goal)
         if isinstance(member, Computer):
             return Entrant(name, None, dealt)
         if member.script not in self._bots:
@@ -141,17 +154,19 @@ class RolloutWorker:
             )
         return Entrant(name, self._bots[member.script], member.goal or dealt)
 
+    def _race(self, booking: Booking, is_learner: bool) -> str:
+        return self._cards[booking.learner].race if is_learner else booking.race
+
     def _start(self, game: int, booking: Booking) -> None:
         rng, learner = self._rng, booking.learner
-        seats = [
-            (learner, learner, self._cards[learner].race),
-            (booking.opponent, booking.member, booking.race),
-        ]
         computer = booking.member if isinstance(booking.member, Computer) else None
-        if computer is None and rng.random() < 0.5:
-            seats.reverse()
-        setup = self._conditions.draw_setup(training_seed(rng), rng, (seats[0][2], seats[1][2]))
-        entrants = self._entrant(*seats[0], setup.map), self._entrant(*seats[1], setup.map)
+        is_first = computer is not None or rng.random() < 0.5
+        races = self._race(booking, is_first), self._race(booking, not is_first)
+        setup = self._conditions.draw_setup(training_seed(rng), rng, races)
+        entrants = (
+            self._entrant(booking, is_first, setup.map),
+            self._entrant(booking, not is_first, setup.map),
+        )
         self._arena.start(game, replace(setup, computer=computer), entrants)
         self._in_play[game] = booking
         for side, entrant in enumerate(entrants, 2 * game):
@@ -161,8 +176,9 @@ class RolloutWorker:
                 self._trajectories[side] = Trajectory(int(rng.integers(1 << 62)), rewards_on)
 
     def _note(self, learner: str, step: Step) -> None:
-        distances = self._incentives[learner].distances(self._arena.seats, self._arena.tallies, step.sides)
-        moment = Moment(step, distances, self._cards[learner].frames)
+        arena, incentive = self._arena, self._incentives[learner]
+        potentials = incentive.potentials(arena.engine.observations, arena.seats, arena.tallies, step.sides)
+        moment = Moment(step, potentials, self._cards[learner].frames)
         for row, side in enumerate(step.sides.tolist()):
             if (trajectory := self._trajectories.get(side)) is not None:
                 trajectory.rows.append((moment, row))
@@ -180,6 +196,7 @@ class RolloutWorker:
                 self._harvest.unrolls.append((booking.learner, trajectory.cut(final_reward=2 * score - 1)))
         own = outcome.names.index(booking.learner)
         made = outcome.made[own], outcome.made[1 - own]
+        self._harvest.goals.append(outcome.goals[own])
         self._harvest.results.append(
             GameResult(
                 booking.learner, booking.opponent, scores[own], outcome.setup.seed, outcome.loops, counts=made

@@ -7,6 +7,7 @@ from concurrent.futures import Future, as_completed
 import numpy as np
 
 from alphastar.errors import UsageError
+from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS
 from alphastar.learning.learner import Learner, Update
 from alphastar.learning.optimiser import Checkpoint
@@ -15,9 +16,11 @@ from alphastar.learning.unrolls import Unrolls
 from alphastar.model.agent import Agent
 from alphastar.training.context import Context
 from alphastar.training.motivation import Traits
+from alphastar.training.repertoire import Repertoire
 from alphastar.training.roster import IMITATION, Enrolment, of_race
 from alphastar.training.worker import Worker, WorkerLost
 from league.members import Member, Role
+from league.results import GameResult
 
 _BACKLOG_BATCHES = 3
 _MOST_LOSSES_IN_A_ROW = 4
@@ -55,13 +58,18 @@ class Trainee:
             start = Checkpoint(source.revised(frames=member.steps), {})
         traits, card = Traits.model_validate(member.traits), self._imitation.card
         goal = traits.goal(np.isin(FUNCTIONS.names, card.functions))
+        hunts = member.role is not Role.MAIN or bool(traits.rival)
+        tries_z = hunts and self._context.config.league.exploiters_try_z and not (goal or card.keeps_goal)
+        self.repertoire = Repertoire(card.goals) if tries_z else None
+        # One that resumes has no counts yet, and keeps its favourite until it wins again.
+        goal = goal or (start.agent.card.own_goal if tries_z else None)
         self.agent = start.agent.revised(
             goals=(goal,) if goal else card.goals,
             keeps_goal=bool(goal) or card.keeps_goal,
             **self._context.setting,
         )
         self.life, self._moments, self._config = member.life, start.moments, traits.tune(self.enrolment.rl)
-        self.incentive = traits.incentive(self._config.pseudo_reward_share * (member.role is Role.MAIN))
+        self.incentive = traits.incentive(self._config, is_dealt_z=not hunts)
         self._backlog: list[Unrolls] = []
         self.leave()
         self.save()
@@ -99,6 +107,11 @@ class Trainee:
     def receive(self, unrolls: Iterable[Unrolls]) -> None:
         self._backlog += unrolls
 
+    def note_game(self, result: GameResult, goal: Statistic) -> None:
+        self.logbook.add_game(result)
+        if self.repertoire:
+            self.repertoire.note(goal, result.score)
+
     def start_update(self, progress: float) -> dict[Worker, Future]:
         """On the oldest unrolls, no two of one trajectory. Nothing until a batch's worth are waiting."""
         if self.is_updating or len(self._backlog) < self.batch_size or not (batch := self._take_batch()):
@@ -112,6 +125,8 @@ class Trainee:
 
     def finish_update(self, update: Update) -> None:
         self.agent, self.is_updating, self._losses = update.agent, False, 0
+        if favourite := self.repertoire and self.repertoire.favourite:
+            self.agent = self.agent.revised(goals=(favourite,), keeps_goal=True)
         self.logbook.add(update.metrics | {"queued_unrolls": len(self._backlog)})
         if self.logbook.is_due:
             self.logbook.write(self.frames)

@@ -15,13 +15,17 @@ def distances(*reached):
     return distances_to_goal(seats, np.arange(len(reached)))
 
 
+def rewards(distances, loops):
+    return pseudo_rewards(np.pad(-distances, ((0, 0), (0, 1))), loops)[:, :3]
+
+
 def test_following_z_pays_and_leaving_it_costs():
     steps = distances(Statistic(), Statistic(("Gateway",)), Statistic(("Gateway", "Forge")), GOAL)
     assert steps.tolist() == [[3, 2, 1], [2, 1, 1], [2, 2, 1], [0, 0, 0]]
-    assert (20 * pseudo_rewards(steps, np.zeros(4))).round(4).tolist() == [[1, 1, 0], [0, -1, 0], [2, 2, 1]]
+    assert rewards(steps, np.zeros(4)).tolist() == [[1, 1, 0], [0, -1, 0], [2, 2, 1]]
 
 
 @pytest.mark.parametrize(("minute", "share"), [(7, 1), (9, 0.5), (17, 0.25), (25, 0)])
 def test_cumulative_rewards_fade_but_the_build_order_does_not(minute, share):
-    rewards = pseudo_rewards(distances(Statistic(), GOAL), np.full(2, minute * 1344))
-    assert (20 * rewards[0]).tolist() == pytest.approx([3, 2 * share, share])
+    paid = rewards(distances(Statistic(), GOAL), np.full(2, minute * 1344))
+    assert paid[0].tolist() == pytest.approx([3, 2 * share, share])

@@ -119,7 +119,7 @@ def test_a_result_moves_the_policy_and_the_baseline_its_way(trajectories, reward
 def test_a_pseudo_reward_moves_the_policy_only_when_it_is_on(trajectories):
     def change(is_on):
         finals = [
-            replace(final, rewards_on=np.array([[True, is_on, False, False]]))
+            replace(final, rewards_on=np.array([[True, is_on, False, False, False]]))
             for final in endings(trajectories, 0)
         ]
         for final in finals:
@@ -227,12 +227,12 @@ def test_vtrace_lambda_decides_how_far_back_a_result_reaches(trajectories):
 def test_a_unit_motivation_pays_for_each_one_made_up_to_its_count():
     # The same seed gives the same games, in which an untrained agent makes whatever it happens to.
     unit = next(iter(mean_counts(result.counts[0] for result in collect("imitation").results)))
-    harvest = collect("imitation", incentive=Incentive((0, 1, 0), UNITS[unit], 2))
+    harvest = collect("imitation", incentive=Incentive(unit=UNITS[unit], count=2))
     paid = {}
     for _, unroll in harvest.unrolls:
-        assert unroll.rewards_on.tolist() == [[True, False, True, False]]
+        assert unroll.rewards_on.tolist() == [[True, False, False, False, True]]
         identity = int(unroll.trajectories[0])
-        paid[identity] = paid.get(identity, 0) + unroll.rewards[:, 2].sum()
+        paid[identity] = paid.get(identity, 0) + unroll.rewards[:, 4].sum()
     made = [result.counts[0].get(unit, 0) for result in harvest.results]
     assert max(made) > 0 and sorted(paid.values()) == pytest.approx(
         sorted(min(count, 2) / 2 for count in made)

@@ -10,6 +10,7 @@ from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import FUNCTIONS, UNITS
 from alphastar.model.draws import Chooser, head_log_probs
 from alphastar.model.features import Features
+from alphastar.model.map_encoder import group_by_size
 from tests.agents import midgame, midgame_features, small_agent
 
 SIDES = np.tile(np.arange(8), 12)
@@ -68,6 +69,20 @@ def test_a_larger_map_or_a_larger_army_in_the_batch_changes_nothing(network):
     actions = np.concatenate([output.actions, sample(network, other)[0].actions])
     _, padded = run(network, Features.join([alone, other]), actions)
     torch.testing.assert_close(padded[:40], expected, atol=1e-4, rtol=1e-4)
+
+
+def test_a_few_large_maps_among_many_small_ones_are_encoded_apart_to_the_same_effect(network):
+    small, large = midgame_features(network.config, [0] * 100), midgame_features(network.config, [6, 7] * 3)
+    (first, expected), (second, expected_large) = sample(network, small), sample(network, large)
+    mixed = Features.join([small.span(0, 50), large, small.span(50, 100)])
+    groups = [(frames.tolist(), *size) for frames, *size in group_by_size(mixed.cells, 4)]
+    assert groups == [
+        ([*range(50), *range(56, 106)], *small.cells.shape[1:]),
+        ([*range(50, 56)], *large.cells.shape[1:]),
+    ]
+    _, scored = run(network, mixed, np.concatenate([first.actions[:50], second.actions, first.actions[50:]]))
+    expected = torch.cat([expected[:50], expected_large, expected[50:]])
+    torch.testing.assert_close(scored, expected, atol=1e-4, rtol=1e-4)
 
 
 def test_arguments_that_a_function_does_not_take_count_for_nothing(network):
