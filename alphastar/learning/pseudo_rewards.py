@@ -51,7 +51,7 @@ class Incentive:
     def potentials(
         self, observations: np.ndarray, seats: np.ndarray, tallies: np.ndarray, sides: Int[np.ndarray, " B"]
     ) -> Float[np.ndarray, "B 4"]:
-        """z's are in units of a whole build order, so that a game's sum fits the baselines' range of -1 to 1."""
+        """Those of z are in whole build orders, so that a game's sum fits a baseline's range of -1 to 1."""
         own = np.minimum(tallies["made"][sides, self.unit] / self.count, 1) * bool(self.unit)
         own += self.potential(observations, sides) if self.potential else 0
         return np.column_stack([distances_to_goal(seats, sides) / -ORDER_LENGTH, own])

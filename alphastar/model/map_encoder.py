@@ -34,7 +34,7 @@ class EncodedMaps:
 def group_by_size(
     cells: UInt8[np.ndarray, "B H W"], stride: int
 ) -> list[tuple[Int[np.ndarray, " R"], int, int]]:
-    """One or two groups of frames, each with its height and width: few large maps need not pad all the rest."""
+    """One or two groups of frames, with their height and width, so that few large maps do not pad all."""
     count, height, width = cells.shape
     whole = [(np.arange(count), height, width)]
     if cells.size < 2 * _CELLS_PER_PASS:
