@@ -6,18 +6,24 @@ import math
 import re
 import unicodedata
 from collections.abc import Sequence
+from itertools import dropwhile
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from jaxtyping import Float
 
-from league.errors import LeagueError
+from league.errors import LeagueError, suggest
 from league.files import atomic_path
 from league.members import check_names
 from league.payoff import Payoff, contradictions
 from league.results import EVEN
 
+MAX_PLAYERS, MAX_MIB = 2000, 96
+
+_TOO_MANY = f"It is too large: the limit is {MAX_PLAYERS:,} players."
+_SPARE = 100  # Lines and columns, for titles and margins.
+_SPREADSHEET_ROWS = 2**20
 _DELIMITERS = ",;\t|"
 # A spreadsheet runs a cell that starts with one of the first four, and an apostrophe before it prevents
 # that. The apostrophe is listed too, so that a name which starts with one reads back whole.
@@ -43,17 +49,26 @@ class _Cell(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The text as a player's name, without the apostrophe that `write_csv` may have added."""
-        guarded = self.text.startswith("'") and self.text[1:].startswith(_GUARDED_STARTS)
-        return self.text[1:] if guarded else self.text
+        return _name(self.text)
 
     @property
     def key(self) -> str:
-        """What names are matched by. Systems differ in how they encode an accented letter."""
-        return unicodedata.normalize("NFC", self.name)
+        return _key(self.text)
 
 
 _Row = list[_Cell]
+_Line = tuple[int, list[str]]
+"""A row's number, and its text cell by cell."""
+
+
+def _name(text: str) -> str:
+    """Without the apostrophe that `write_csv` may have added."""
+    return text[1:] if text.startswith("'") and text[1:].startswith(_GUARDED_STARTS) else text
+
+
+def _key(text: str) -> str:
+    """What names are matched by. Systems differ in how they encode an accented letter."""
+    return unicodedata.normalize("NFC", _name(text))
 
 
 def write_csv(payoff: Payoff, path: str | Path) -> None:
@@ -69,6 +84,8 @@ def write_csv(payoff: Payoff, path: str | Path) -> None:
 def read_csv(path: str | Path) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"]]:
     """Read the players, in the first row's order, and their win rates: NaN where a pair has not played."""
     try:
+        if Path(path).stat().st_size > MAX_MIB * 2**20:
+            raise LeagueError(f"It is too large: the limit is {MAX_MIB} MiB.")
         return _parse(Path(path).read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise LeagueError(f"Cannot read {path}: {error.strerror}. Give the path of a CSV file.") from error
@@ -79,7 +96,8 @@ def read_csv(path: str | Path) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"
 
 
 def _parse(text: str) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"]]:
-    rows = max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_likeness_to_table)
+    _check_extent(text)
+    rows = _cells(max((_split(text, delimiter) for delimiter in _DELIMITERS), key=_likeness_to_table))
     if not rows:
         raise LeagueError("No table found. Put the players' names in the first row and the first column.")
     header, *body = rows
@@ -90,17 +108,38 @@ def _parse(text: str) -> tuple[tuple[str, ...], Float[np.ndarray, "P P"]]:
                 raise LeagueError(
                     f"Cell {cell.address} names {cell.name!r}, who has no {missing}. The first row and the "
                     "first column must list the same players, and nothing else."
+                    + suggest(cell.key, others.keys() - named.keys())
                 )
+    if len(columns) > MAX_PLAYERS:
+        raise LeagueError(_TOO_MANY)
     row_of = {row[0].key: row[1:] for row in body}
     return tuple(cell.name for cell in columns.values()), _win_rates([row_of[key] for key in columns])
 
 
-def _split(text: str, delimiter: str) -> list[_Row]:
-    """The table's cells as a rectangle, without blank rows, blank columns or title lines above it."""
+def _check_extent(text: str) -> None:
+    """Before any cell is made, since one long row over many short ones would make a vast rectangle."""
+    if text.count("\n") > _SPREADSHEET_ROWS:
+        raise LeagueError(_TOO_MANY)
+    filled = 0
+    for line in text.split("\n"):
+        filled += bool(line.strip(_DELIMITERS + ' "'))
+        # With decimal commas, a row has two for each player.
+        if filled > MAX_PLAYERS + _SPARE or max(map(line.count, _DELIMITERS)) > 2 * MAX_PLAYERS + _SPARE:
+            raise LeagueError(_TOO_MANY)
+
+
+def _split(text: str, delimiter: str) -> list[_Line]:
+    """The lines of the table, without blank ones or the titles above it."""
     records = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines = [(number, [field.strip() for field in record]) for number, record in enumerate(records)]
-    start = next((number for number, fields in lines if any(fields[1:])), len(lines))
-    lines = [(number, fields) for number, fields in lines[start:] if any(fields)]
+    lines = [
+        (number, [field.strip() for field in record]) for number, record in enumerate(records) if any(record)
+    ]
+    lines = [(number, fields) for number, fields in lines if any(fields)]
+    return list(dropwhile(lambda line: not any(line[1][1:]), lines))
+
+
+def _cells(lines: Sequence[_Line]) -> list[_Row]:
+    """A rectangle, without blank columns."""
     used = sorted({column for _, fields in lines for column, field in enumerate(fields) if field})
     return [
         [_Cell(number, column, fields[column] if column < len(fields) else "") for column in used]
@@ -108,12 +147,12 @@ def _split(text: str, delimiter: str) -> list[_Row]:
     ]
 
 
-def _likeness_to_table(rows: Sequence[_Row]) -> tuple[int, int]:
+def _likeness_to_table(lines: Sequence[_Line]) -> tuple[int, int]:
     """Counting delimiters is fooled by decimal commas, but only the right one makes the names line up."""
-    if not rows:
+    if not lines:
         return 0, 0
-    names = {cell.key for cell in rows[0][1:] if cell.text}
-    return len(names & {row[0].key for row in rows[1:]}), len(names)
+    names = {_key(field) for field in lines[0][1][1:] if field}
+    return len(names & {_key(next(filter(None, fields))) for _, fields in lines[1:]}), len(names)
 
 
 def _by_key(cells: Sequence[_Cell]) -> dict[str, _Cell]:

@@ -1,12 +1,14 @@
 """The SQLite file under a result store: its format, its transactions and its failures."""
 
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from league.errors import LeagueError
+
+Value = TypeVar("Value")
 
 FORMAT_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"LEAG")
@@ -75,6 +77,14 @@ class Database:
         with self._explained_errors():
             return self._connection.execute(statement, parameters).fetchall()
 
+    def read(self, decode: Callable[..., Value], statement: str, *parameters: object) -> list[Value]:
+        """What `decode` makes of each row's columns. SQLite checks its pages, but not the values in them."""
+        rows = self.execute(statement, *parameters)
+        try:
+            return [decode(*row) for row in rows]
+        except (ValueError, TypeError, OverflowError, RecursionError) as error:
+            raise self._damaged(f"a row cannot be read: {str(error).splitlines()[0]}") from error
+
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """Keep all of the block's writes or none. One inside another is part of the outer one."""
@@ -119,9 +129,10 @@ class Database:
     def _check_pages(self) -> None:
         """Writing to a damaged file would bury the damage under new work."""
         if (finding := self.execute("PRAGMA quick_check(1)")[0][0]) != "ok":
-            raise LeagueError(
-                f"{self._path} is damaged ({finding.splitlines()[-1]}). Restore the file from a copy."
-            )
+            raise self._damaged(finding.splitlines()[-1])
+
+    def _damaged(self, finding: object) -> LeagueError:
+        return LeagueError(f"{self._path} is damaged ({finding}). Restore the file from a copy.")
 
     def _header(self) -> tuple[int, int]:
         return self.execute("SELECT * FROM pragma_application_id, pragma_user_version")[0]
@@ -135,6 +146,8 @@ class Database:
                 f"Cannot use the result store {self._path}: {error}. Check the path, its permissions and "
                 "the free space, and that no other run is writing to it."
             ) from error
+        except UnicodeDecodeError as error:
+            raise self._damaged("it holds text that is not UTF-8") from error
         except sqlite3.DatabaseError as error:
             if type(error) is not sqlite3.DatabaseError:
                 raise  # Its subclasses report mistakes in the calling code, and the file is fine.

@@ -1,6 +1,5 @@
 """Win rates from counted games: a series between two players, and a table of many."""
 
-import difflib
 import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,7 +10,7 @@ from typing import Any
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from league.errors import LeagueError
+from league.errors import LeagueError, suggest
 from league.members import check_names
 from league.results import DRAW, EVEN, LOSS, WIN, GameResult, check_score
 
@@ -145,10 +144,7 @@ def places_of(names: Iterable[str], players: Sequence[str]) -> list[int]:
     try:
         return [index[name] for name in names]
     except KeyError as error:
-        nearest = difflib.get_close_matches(error.args[0], players, cutoff=0)
-        raise LeagueError(
-            f"{error} is not in the table. The nearest names are: {', '.join(nearest)}."
-        ) from None
+        raise LeagueError(f"{error} is not in the table.{suggest(error.args[0], players)}") from None
 
 
 def check_square(players: Sequence[str], table: Float[np.ndarray, "P P"] | Int[np.ndarray, "P P"]) -> None:

@@ -5,20 +5,23 @@ import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import fields, replace
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
+import pydantic
+
 from league.database import Database
 from league.errors import LeagueError
-from league.members import Member, Role, Title, check_names
+from league.members import Member, check_names
 from league.payoff import Payoff, Series
-from league.results import DRAW, LOSS, WIN, Form, GameResult
+from league.results import DRAW, LOSS, WIN, Form, GameResult, check_score
 
 __all__ = ["GameResult", "ResultStore"]
 
 _CONTEXT_ID = "(SELECT id FROM contexts WHERE json = ?)"
 _MEMBER_FIELDS = tuple(field.name for field in fields(Member))
+_MEMBER_SCHEMA = pydantic.TypeAdapter(Member)
 
 
 class Measurement(NamedTuple):
@@ -86,11 +89,11 @@ class ResultStore:
 
     def contexts(self) -> list[dict[str, str]]:
         """Every context in the file, ending with that of the latest result."""
-        rows = self._database.execute(
+        return self._database.read(
+            _decode,
             "SELECT json FROM contexts"
-            " ORDER BY id = (SELECT context FROM results ORDER BY results.id DESC LIMIT 1), id"
+            " ORDER BY id = (SELECT context FROM results ORDER BY results.id DESC LIMIT 1), id",
         )
-        return [json.loads(text) for (text,) in rows]
 
     def members(self) -> list[Member]:
         """Learners and frozen players, in the order they joined."""
@@ -115,7 +118,7 @@ class ResultStore:
             f" ON CONFLICT (name) DO UPDATE SET {', '.join(f'{key} = excluded.{key}' for key in row)}",
             *(time.time(), *row.values()),
         )
-        self._members()[member.name] = _decode_member(row.values())
+        self._members()[member.name] = _decode_member(*row.values())
 
     def record(self, results: Iterable[GameResult]) -> None:
         """Add games to the full record, all or none. Matchmaking sees only those sent to `League.report`."""
@@ -133,15 +136,12 @@ class ResultStore:
 
     def results(self) -> list[GameResult]:
         """The full record, oldest game first, self-play included."""
-        rows = self._database.execute(
+        return self._database.read(
+            _decode_result,
             "SELECT first, second, score, seed, length, evaluation, counts FROM results"
             f" WHERE context = {_CONTEXT_ID} ORDER BY id",
             self._context_json,
         )
-        return [
-            GameResult(first, second, score, int(seed), length, bool(evaluation), tuple(json.loads(counts)))
-            for first, second, score, seed, length, evaluation, counts in rows
-        ]
 
     def game_count(self) -> int:
         """In all contexts together."""
@@ -149,12 +149,8 @@ class ResultStore:
 
     def payoff(self, names: Iterable[str]) -> Payoff:
         """The table of these players, from the full record. They need not be members."""
-        rows = self._database.execute(
-            f"SELECT first, second, score, games FROM tally WHERE context = {_CONTEXT_ID}", self._context_json
-        )
-        return Payoff.from_tally(
-            names, {(first, second, score): count for first, second, score, count in rows}
-        )
+        query = f"SELECT first, second, score, games FROM tally WHERE context = {_CONTEXT_ID}"
+        return Payoff.from_tally(names, dict(self._database.read(_decode_tally, query, self._context_json)))
 
     def series(self, player: str, opponent: str) -> Series:
         """One pair's full record, as `player` sees it."""
@@ -173,12 +169,12 @@ class ResultStore:
         )
 
     def measurements(self, subject: str) -> list[Measurement]:
-        rows = self._database.execute(
+        return self._database.read(
+            lambda moment, steps, text: Measurement(float(moment), int(steps), _decode(text)),
             f"SELECT time, steps, json FROM measurements WHERE context = {_CONTEXT_ID} AND subject = ?"
             " ORDER BY id",
             *(self._context_json, subject),
         )
-        return [Measurement(moment, steps, json.loads(text)) for moment, steps, text in rows]
 
     def forget_measurements(self, subject: str, after_steps: int) -> None:
         """For a learner that has gone back to a checkpoint."""
@@ -216,8 +212,8 @@ class ResultStore:
     def _members(self) -> dict[str, Member]:
         """Matchmaking asks at every draw, so the one writer remembers. A reader looks afresh."""
         if self._known_members is None or not self._is_writer:
-            rows = self._database.execute(f"SELECT {', '.join(_MEMBER_FIELDS)} FROM members ORDER BY id")
-            self._known_members = {member.name: member for member in map(_decode_member, rows)}
+            query = f"SELECT {', '.join(_MEMBER_FIELDS)} FROM members ORDER BY id"
+            self._known_members = {one.name: one for one in self._database.read(_decode_member, query)}
         return self._known_members
 
     def _write(self, statement: str, *parameters: object) -> None:
@@ -229,14 +225,26 @@ def _encode(mapping: Mapping[str, Any]) -> str:
     return json.dumps(dict(mapping), sort_keys=True, allow_nan=False)
 
 
-def _decode_member(row: Iterable[Any]) -> Member:
+def _decode(text: str) -> dict[str, Any]:
+    return dict(json.loads(text))
+
+
+def _decode_member(*row: Any) -> Member:
     raw = dict(zip(_MEMBER_FIELDS, row, strict=True))
-    return replace(
-        Member(**raw),
-        role=Role(raw["role"]),
-        title=Title(raw["title"]),
-        traits=json.loads(raw["traits"]),
-        frozen=bool(raw["frozen"]),
-        pinned=bool(raw["pinned"]),
-        retired=bool(raw["retired"]),
-    )
+    member = _MEMBER_SCHEMA.validate_python(raw | {"traits": _decode(raw["traits"])})
+    check_names([member.name])
+    return member
+
+
+def _decode_result(
+    first: str, second: str, score: float, seed: str, length: int, evaluation: int, counts: str
+) -> GameResult:
+    own, others = map(dict, json.loads(counts))
+    return GameResult(first, second, score, int(seed), length, bool(evaluation), (own, others))
+
+
+def _decode_tally(first: str, second: str, score: float, games: int) -> tuple[tuple[str, str, float], int]:
+    check_score(score)
+    if games < 1:
+        raise ValueError(f"a pair has played {games} games")
+    return (first, second, score), int(games)

@@ -6,6 +6,7 @@ import pytest
 from league.csv_table import read_csv, write_csv
 from league.errors import LeagueError
 from league.payoff import Payoff
+from tests.damage import in_little_memory, mutations, rounds, survivors
 
 WIN_RATE = [[0.5, 0.625, 0.1], [0.375, 0.5, np.nan], [0.9, np.nan, 0.5]]
 CLEAN = "player,a,b,c\na,0.5,0.625,0.1\nb,0.375,0.5,\nc,0.9,,0.5\n"
@@ -58,6 +59,7 @@ def test_an_accent_matches_in_either_unicode_form(read):
         ("0.375", "0.7", r"Cells C2 \(0.625\) and B3 \(0.7\)"),
         ("a,0.5", "a,0", "Cell B2 gives a player 0 against itself"),
         ("\nc,", "\nd,", "Cell A4 names 'd', who has no column"),
+        ("\nc,", "\nC,", "Cell A4 names 'C'.*Did you mean 'c'"),
         ("\nc,", "\na,", "Cells A2 and A4 both name 'a'"),
         ("c,0.9,,0.5\n", "", "Cell D1 names 'c', who has no row"),
         ("0.625", "0,625", "Cell E1 is empty"),
@@ -85,3 +87,23 @@ def test_awkward_names_stay_text_and_everything_reads_back_exactly(tmp_path):
     players, win_rate = read_csv(tmp_path / "table.csv")
     assert players == names
     np.testing.assert_array_equal(win_rate, payoff.win_rate)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        pytest.param("a," * 50_000 + "\nb" * 1000, id="wide"),
+        pytest.param(",a" + "\nb,1" * 50_000, id="long"),
+    ],
+)
+def test_a_table_past_the_limit_is_refused_in_little_memory(read, text):
+    with in_little_memory(8), pytest.raises(LeagueError, match="the limit is 2,000 players"):
+        read(text)
+
+
+@rounds(400)
+def test_a_damaged_table_is_refused_by_name_or_is_consistent(tmp_path, count):
+    contents = mutations(CLEAN.encode(), count)
+    for players, rates in survivors(tmp_path / "table.csv", contents, read_csv, LeagueError):
+        assert rates.shape == (len(players), len(players))
+        assert not ((rates < 0) | (rates > 1) | (abs(rates + rates.T - 1) > 0.011)).any()

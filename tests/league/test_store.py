@@ -10,6 +10,7 @@ from league.errors import LeagueError
 from league.members import Member, Role
 from league.payoff import Series
 from league.store import GameResult, ResultStore
+from tests.damage import mutations, rounds, survivors
 
 WIN = GameResult("a", "b", 1, seed=0, length=10)
 LOSS = GameResult("a", "b", 0, seed=1, length=10)
@@ -130,3 +131,26 @@ def test_newer_foreign_and_damaged_files_are_refused_untouched(path, opener, spo
     with pytest.raises(LeagueError, match=f"league.sqlite.*{cause}"):
         opener(path)
     assert path.read_bytes() == before
+
+
+@rounds(200)
+def test_a_damaged_store_is_refused_by_name_or_can_be_read(tmp_path, count):
+    path = tmp_path / "fuzzed.sqlite"
+    with ResultStore(path, {"engine": "sim"}) as store:
+        store.save_member(Member("a", Role.MAIN, traits={"rival": "b"}))
+        store.record([GameResult("a", "b", 0.5, 7, 100, counts=({"Zealot": 2}, {}))])
+        store.measure("a", 5, {"loss": 1.5})
+    whole = np.frombuffer(path.read_bytes(), np.uint8)
+    used = np.flatnonzero(whole)  # Most of each page is empty.
+
+    def contents():
+        for damaged in mutations(whole[used].tobytes(), count, keep_length=True):
+            copy = whole.copy()
+            copy[used] = np.frombuffer(damaged, np.uint8)
+            yield copy.tobytes()
+
+    def read(path):
+        with ResultStore.open(path) as store:
+            return store.members(), store.results(), store.payoff("ab").to_json(), store.measurements("a")
+
+    survivors(path, contents(), read, LeagueError)
