@@ -6,7 +6,7 @@ import math
 import struct
 import threading
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,17 +16,20 @@ import pydantic
 import zstandard
 from numpy.lib import format as npy
 
+from replays.checks import require
 from replays.errors import ReplayError
 from replays.files import MIB, check_size, read_file, write_atomically
 
 MAGIC = zstandard.FRAME_HEADER
 MAX_BYTES = 512 * MIB
+MAX_HEADER_BYTES = 4 * MIB
 
 _HEADER_MEMBER = "header.json"
 _ARRAY_SUFFIX = ".npy"
 _NPY_VERSION = (2, 0)
 # A zip member starts with 30 fixed bytes, which end on its size and the lengths of two fields to follow.
-_ZIP_MEMBER_START = struct.Struct("<22xIHH")
+_ZIP_MEMBER_START = struct.Struct("<4s18xIHH")
+_ZIP_SIGNATURE = b"PK\x03\x04"
 # NumPy reads a header with `ast`, which Python 3.11 and 3.12 do not keep safe between threads.
 _PARSING = threading.Lock()
 
@@ -49,6 +52,7 @@ def write_archive(
     path = Path(path)
     # Headers are often filled from arrays, so NumPy's scalars count as numbers.
     envelope = json.dumps({"kind": kind, "version": version, "header": header}, default=np.generic.item)
+    check_size(path, len(envelope), MAX_HEADER_BYTES)
     npz = io.BytesIO()
     with zipfile.ZipFile(npz, "w") as members:
         # A bare ZipInfo has a fixed date, so equal content gives equal bytes.
@@ -66,34 +70,34 @@ def read_archive(path: str | Path, kind: str, version: int) -> tuple[dict[str, A
     path = Path(path)
     with _parsing(path, kind):
         npz = zstandard.ZstdDecompressor().decompress(_read_frame(path, kind), allow_extra_data=False)
-        with zipfile.ZipFile(io.BytesIO(npz)) as members:
-            envelope = _Envelope(**json.loads(_member_bytes(npz, members.getinfo(_HEADER_MEMBER))))
-            arrays = {
-                member.filename.removesuffix(_ARRAY_SUFFIX): _as_array(_member_bytes(npz, member))
-                for member in members.infolist()
-                if member.filename != _HEADER_MEMBER
-            }
-    return _header_in(envelope, path, kind, version), arrays
+        header = _read_header(io.BytesIO(npz).read, path, kind, version)
+        with zipfile.ZipFile(io.BytesIO(npz)) as listing:
+            members = listing.infolist()[1:]
+        # Members that overlapped would each be copied, however many there were.
+        require(sum(member.file_size for member in members) <= len(npz), "the members overlap")
+        return header, {
+            member.filename.removesuffix(_ARRAY_SUFFIX): _as_array(_member_bytes(npz, member))
+            for member in members
+        }
 
 
 def read_header(path: str | Path, kind: str, version: int) -> dict[str, Any]:
     """Unpacks the first member alone, and so never reaches the checksum."""
     path = Path(path)
     with _parsing(path, kind), zstandard.ZstdDecompressor().stream_reader(_read_frame(path, kind)) as npz:
-
-        def read(size: int) -> bytes:
-            if len(content := npz.read(size)) < size:
-                raise zstandard.ZstdError("it ends within its header")
-            return content
-
-        size, *name_and_extra = _ZIP_MEMBER_START.unpack(read(_ZIP_MEMBER_START.size))
-        check_size(path, size, MAX_BYTES)
-        read(sum(name_and_extra))
-        envelope = _Envelope(**json.loads(read(size)))
-    return _header_in(envelope, path, kind, version)
+        return _read_header(npz.read, path, kind, version)
 
 
-def _header_in(envelope: _Envelope, path: Path, kind: str, version: int) -> dict[str, Any]:
+def _read_header(read_up_to: Callable[[int], bytes], path: Path, kind: str, version: int) -> dict[str, Any]:
+    def read(size: int) -> bytes:
+        require(len(content := read_up_to(size)) == size, "it ends within its header")
+        return content
+
+    signature, size, *name_and_extra = _ZIP_MEMBER_START.unpack(read(_ZIP_MEMBER_START.size))
+    require(signature == _ZIP_SIGNATURE, "it is no zip file")
+    check_size(path, size, MAX_HEADER_BYTES)
+    read(sum(name_and_extra))
+    envelope = _Envelope.model_validate(json.loads(read(size)))
     if envelope.kind != kind:
         raise ReplayError(f"{path} holds a {envelope.kind}, not a {kind}.")
     if envelope.version != version:
@@ -109,13 +113,14 @@ def _header_in(envelope: _Envelope, path: Path, kind: str, version: int) -> dict
 def _parsing(path: Path, kind: str) -> Iterator[None]:
     try:
         yield
-    except ReplayError:
+    except (ReplayError, MemoryError):
         raise
     except zstandard.ZstdError as error:
         raise ReplayError(f"{path} is truncated or damaged ({error}).") from error
-    except (zipfile.BadZipFile, struct.error, KeyError, TypeError, ValueError) as error:
+    # zipfile and NumPy's header parser raise many kinds of error between them, and list none.
+    except Exception as error:
         raise ReplayError(
-            f"{path} is not an alphastar {kind}: it is a zstd file of other content."
+            f"{path} is damaged, or not an alphastar {kind}: it is a zstd file of other content."
         ) from error
 
 
@@ -133,7 +138,7 @@ def _read_frame(path: Path, kind: str) -> bytes:
 
 def _member_bytes(npz: bytes, member: zipfile.ZipInfo) -> bytearray:
     """One plain copy. zipfile would copy twice and compute a CRC of what zstd has already checked."""
-    name_and_extra = sum(_ZIP_MEMBER_START.unpack_from(npz, member.header_offset)[1:])
+    name_and_extra = sum(_ZIP_MEMBER_START.unpack_from(npz, member.header_offset)[2:])
     start = member.header_offset + _ZIP_MEMBER_START.size + name_and_extra
     return bytearray(memoryview(npz)[start : start + member.file_size])
 

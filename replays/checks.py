@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import DTypeLike
 
+from replays.summary import MAX_LOOPS
+
 
 def require(condition: bool | np.bool_, problem: str) -> None:
     if not condition:
@@ -16,6 +18,10 @@ def require_array(name: str, array: np.ndarray, dtype: DTypeLike, ndim: int = 1)
         array.dtype == dtype and array.ndim == ndim,
         f"`{name}` is {array.ndim}-dimensional {array.dtype}, not {ndim}-dimensional {np.dtype(dtype)}",
     )
+
+
+def within_a_game(loops: np.ndarray) -> np.bool_:
+    return np.all((loops >= 0) & (loops <= MAX_LOOPS))
 
 
 def member(arrays: Mapping[str, np.ndarray], name: str) -> np.ndarray:

@@ -42,11 +42,17 @@ def read_file(path: Path, limit_bytes: int) -> bytes:
 @contextmanager
 def atomic_path(path: Path) -> Iterator[Path]:
     """A file to write in place of `path`, so that a reader sees all of the old content or all of the new."""
+    if path.exists() and not path.is_file():
+        raise ReplayError(f"Cannot write {path}: it is a folder or a device. Give the name of a file.")
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:
         yield partial
         partial.replace(path)
+    except OSError as error:
+        if error.errno and error.filename in (None, str(partial)):
+            error.filename = str(path)  # The user knows nothing of the other.
+        raise
     finally:
         partial.unlink(missing_ok=True)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,9 +10,9 @@ import numpy as np
 import pydantic
 
 from replays.archive import read_archive, read_header, write_archive
-from replays.checks import member, require, require_array
+from replays.checks import member, require, require_array, within_a_game
 from replays.errors import ReplayError
-from replays.summary import ReplaySummary
+from replays.summary import MAX_LOOPS, ReplaySummary
 from replays.track import Track, check_track, pack_track, unpack_track
 
 SUFFIX = ".asreplay"
@@ -93,28 +93,6 @@ class Terrain:
 
 
 @dataclass(frozen=True, eq=False)
-class Replay:
-    """One two-player game.
-
-    `setup` is JSON: whatever the engine needs, besides the seed, to start the same game. `decisions` is
-    DECISION [N], `decision_tags` is int64 [sum of tag_count], decision after decision, and `thoughts` is
-    THOUGHT [N].
-    """
-
-    summary: ReplaySummary
-    engine: str
-    rules_hash: str
-    seed: int
-    setup: dict[str, Any]
-    glossary: Glossary
-    terrain: Terrain
-    track: Track
-    decisions: np.ndarray
-    decision_tags: np.ndarray
-    thoughts: np.ndarray | None = None
-
-
-@dataclass(frozen=True)
 class _Header:
     """The fields of a Replay that are stored as JSON."""
 
@@ -124,6 +102,22 @@ class _Header:
     seed: int
     setup: dict[str, Any]
     glossary: Glossary
+
+
+@dataclass(frozen=True, eq=False)
+class Replay(_Header):
+    """One two-player game.
+
+    `setup` is JSON: whatever the engine needs, besides the seed, to start the same game. `decisions` is
+    DECISION [N], `decision_tags` is int64 [sum of tag_count], decision after decision, and `thoughts` is
+    THOUGHT [N].
+    """
+
+    terrain: Terrain
+    track: Track
+    decisions: np.ndarray
+    decision_tags: np.ndarray
+    thoughts: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -137,9 +131,7 @@ _HEADER_SCHEMA, _SUMMARY_SCHEMA = pydantic.TypeAdapter(_Header), pydantic.TypeAd
 def write_replay(path: str | Path, replay: Replay) -> None:
     """Write atomically. Arrays that `read_replay` would refuse raise ValueError, and nothing is written."""
     _check_replay(replay)
-    header = _Header(
-        replay.summary, replay.engine, replay.rules_hash, replay.seed, replay.setup, replay.glossary
-    )
+    header = _Header(*(getattr(replay, field.name) for field in fields(_Header)))
     arrays = {
         **vars(replay.terrain),
         **pack_track(replay.track),
@@ -190,6 +182,7 @@ def _blaming(path: str | Path) -> Iterator[None]:
 
 def _check_replay(replay: Replay) -> None:
     require(len(replay.summary.players) == 2, "the summary does not list two players")
+    require(0 <= replay.summary.game_loops <= MAX_LOOPS, f"the game is not 0 to {MAX_LOOPS:,} loops long")
     glossary = replay.glossary
     check_track(replay.track, len(glossary.unit_types), len(glossary.upgrades), len(glossary.effect_types))
 
@@ -210,6 +203,9 @@ def _check_replay(replay: Replay) -> None:
     require_array("decision_tags", replay.decision_tags, np.int64)
     require(np.all(replay.decisions["side"] <= 1), "a decision belongs to neither side")
     require(np.all(replay.decisions["function"] < len(glossary.functions)), "a function is not listed")
+    require(within_a_game(replay.decisions["loop"]), "a decision is made outside any game's time")
+    require(np.all(replay.decisions["delay"] >= 0), "a decision has a negative delay")
+    require(np.isfinite([replay.decisions["x"], replay.decisions["y"]]).all(), "a decision aims at no point")
     tag_counts = replay.decisions["tag_count"]
     require(
         np.all(tag_counts >= 0) and tag_counts.sum() == len(replay.decision_tags),

@@ -1,11 +1,12 @@
 """Find and summarise replays of either kind."""
 
-import hashlib
 from pathlib import Path
 
 from replays import archive, sc2replay
+from replays.duplicates import distinct_games
 from replays.errors import ReplayError
 from replays.files import open_file
+from replays.folders import find_files
 from replays.format import read_replay
 from replays.summary import ReplaySummary
 
@@ -26,7 +27,7 @@ def summarise(path: str | Path) -> ReplaySummary:
 
 
 def find_replays(folder: str | Path, suffix: str) -> list[Path]:
-    """The sorted files under a folder with this suffix in any letter case, and the first of identical ones.
+    """The sorted files under a folder with this suffix in any letter case, one for each game.
 
     A file given in place of a folder is returned whatever its suffix.
     """
@@ -35,9 +36,4 @@ def find_replays(folder: str | Path, suffix: str) -> list[Path]:
         return [folder]
     if not folder.is_dir():
         raise ReplayError(f"{folder} does not exist. Give a folder of {suffix} files, or one such file.")
-    first_by_digest: dict[bytes, Path] = {}
-    for path in sorted(folder.rglob("*")):
-        if path.name.lower().endswith(suffix.lower()) and path.is_file():
-            with open_file(path) as file:
-                first_by_digest.setdefault(hashlib.file_digest(file, "sha256").digest(), path)
-    return list(first_by_digest.values())
+    return distinct_games(find_files(folder, suffix))

@@ -4,17 +4,15 @@ Every part read here is in Blizzard's self-describing encoding, whose field numb
 builds. So no table of protocols is needed, and a replay of a new build reads like any other.
 """
 
-import io
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import mpyq
-
 from replays.errors import ReplayError
-from replays.files import MIB, check_size, read_file
+from replays.files import MIB, read_file
+from replays.mpq import Mpq
 from replays.summary import PlayerSummary, ReplaySummary, Result
 from replays.tracker import Tracker, decoder_of
 
@@ -36,17 +34,16 @@ def read_sc2replay(path: str | Path) -> ReplaySummary:
 
 
 @contextmanager
-def open_sc2replay(path: Path) -> Iterator[tuple[mpyq.MPQArchive, dict[int, Any]]]:
+def open_sc2replay(path: Path) -> Iterator[tuple[Mpq, dict[int, Any]]]:
     """The archive and its header. Whatever goes wrong in reading them becomes a ReplayError."""
     content = read_file(path, MAX_BYTES)
     if not content.startswith(MAGIC):
         raise ReplayError(f"{path} is not a StarCraft II replay: it does not start as one.")
     try:
-        archive = mpyq.MPQArchive(io.BytesIO(content), listfile=False)
+        archive = Mpq(path, content, MAX_BYTES)
         header = decoder_of(archive.header["user_data_header"]["content"]).read_struct()
         if not header[0].startswith(_SIGNATURE):
             raise ReplayError(f"{path} is not a StarCraft II replay: it is from another Blizzard game.")
-        check_size(path, max(block.size for block in archive.block_table), MAX_BYTES)
         yield archive, header
     except ReplayError:
         raise
@@ -55,7 +52,7 @@ def open_sc2replay(path: Path) -> Iterator[tuple[mpyq.MPQArchive, dict[int, Any]
         raise ReplayError(f"{path} is truncated or damaged ({type(error).__name__}: {error}).") from error
 
 
-def _summarise(archive: mpyq.MPQArchive, header: dict[int, Any]) -> ReplaySummary:
+def _summarise(archive: Mpq, header: dict[int, Any]) -> ReplaySummary:
     # A replay that was stripped down for a dataset may keep only the backup.
     details_bytes = archive.read_file("replay.details") or archive.read_file("replay.details.backup")
     details = decoder_of(details_bytes).read_struct()

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 BUILD_ORDER_LENGTH = 20
+MAX_LOOPS = 2**20
+"""Thirteen hours of play."""
 
 Result = Literal["Win", "Loss", "Tie", "Undecided"]
 

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from replays.checks import member, require, require_array
+from replays.checks import member, require, require_array, within_a_game
 
 POSITION_SCALE = 8
 NEUTRAL_OWNER = 2
@@ -105,6 +105,7 @@ def check_track(track: Track, unit_types: int, upgrades: int, effect_types: int)
         require_array(name, getattr(track, name), dtype)
     loops, counts = track.frames["loop"], track.frames["unit_count"]
     require(np.all(loops[1:] >= loops[:-1]), "the frames go back in time")
+    require(within_a_game(loops), "a frame lies outside any game's time")
     require(
         np.all(counts >= 0) and counts.sum() == len(track.units),
         "the frames' unit counts do not add up to the units",

@@ -4,15 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import IntEnum
+from functools import cache
 from typing import Any
 
 from replays.build_order import COUNTED_MORPHS, COUNTED_TYPES
-from replays.summary import BUILD_ORDER_LENGTH, BuildStep, EconomySample, PlayerSummary
+from replays.checks import require
+from replays.summary import BUILD_ORDER_LENGTH, MAX_LOOPS, BuildStep, EconomySample, PlayerSummary
 
 LOOPS_PER_MINUTE = 1344
 ECONOMY_MINUTES = (1, 2, 3, 4)
 
 _STATS_PERIOD_LOOPS = 160
+_LONGEST_FIELD_BITS = 2**16
 _WORKERS = frozenset({"Probe", "SCV", "Drone"})
 # The game keeps its interface markers and the carriers of some spell effects as units, and it lists a
 # disguised Changeling (ChangelingZealot) as a new unit of the player whom it fools.
@@ -37,6 +40,18 @@ class Event(IntEnum):
     PLAYER_SETUP = 9
 
 
+class Stat(IntEnum):
+    """The fields of a player's statistics. Rates are per minute, and supply is in 4096ths."""
+
+    MINERALS = 0
+    VESPENE = 1
+    MINERAL_RATE = 2
+    VESPENE_RATE = 3
+    WORKERS = 4
+    SUPPLY_USED = 29
+    SUPPLY_CAP = 30
+
+
 @dataclass
 class _Player:
     starting_workers: int = 0
@@ -52,7 +67,7 @@ class _Player:
             if loop is not None and distances[loop] <= _STATS_PERIOD_LOOPS // 2:
                 stats = self.stats_by_loop[loop]
                 yield EconomySample(
-                    minute, loop, workers=stats[4], mineral_rate=stats[2], vespene_rate=stats[3]
+                    minute, loop, stats[Stat.WORKERS], stats[Stat.MINERAL_RATE], stats[Stat.VESPENE_RATE]
                 )
 
 
@@ -123,11 +138,22 @@ def is_hallucination(birth: Fields) -> bool:
     return (birth.get(9) or b"").startswith(b"Hallucination")
 
 
-def decoder_of(content: bytes) -> Any:
+@cache
+def _decoder_class() -> type:
     """sc2reader is imported when needed, since that takes longer than opening one of our own replays."""
     from sc2reader.decoders import BitPackedDecoder
 
-    return BitPackedDecoder(content)
+    class Decoder(BitPackedDecoder):
+        def read_bits(self, count: int) -> int:
+            # It would set memory aside for as many bits as a damaged length asks.
+            require(0 <= count <= _LONGEST_FIELD_BITS, "a field is longer than any in a replay")
+            return super().read_bits(count)
+
+    return Decoder
+
+
+def decoder_of(content: bytes) -> Any:
+    return _decoder_class()(content)
 
 
 def decode_events(events: bytes) -> Iterator[tuple[int, int, Fields]]:
@@ -136,4 +162,5 @@ def decode_events(events: bytes) -> Iterator[tuple[int, int, Fields]]:
     loop = 0
     while not decoder.done():
         loop += decoder.read_struct()
+        require(0 <= loop <= MAX_LOOPS, "an event lies outside any game's time")
         yield loop, decoder.read_struct(), decoder.read_struct()

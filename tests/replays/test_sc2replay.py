@@ -2,13 +2,13 @@ import json
 from dataclasses import asdict, astuple
 from pathlib import Path
 
-import mpyq
 import numpy as np
 import pytest
 
 from replays import sc2replay
 from replays.build_order import COUNTED_MORPHS, COUNTED_TYPES
 from replays.errors import ReplayError
+from replays.mpq import Mpq
 from replays.sc2replay import read_sc2replay
 
 SHIPPED_ORDERS = Path(__file__).resolve().parents[2] / "alphastar" / "game" / "data" / "build_orders.json"
@@ -92,9 +92,9 @@ def test_upgrades_are_research_and_not_decoration(summaries):
 
 
 def test_races_are_translated_without_metadata_and_an_unknown_language_is_named(russian_replay, monkeypatch):
-    read_file = mpyq.MPQArchive.read_file
+    read_file = Mpq.read_file
     monkeypatch.setattr(
-        mpyq.MPQArchive, "read_file", lambda mpq, name: None if "metadata" in name else read_file(mpq, name)
+        Mpq, "read_file", lambda mpq, name: b"" if "metadata" in name else read_file(mpq, name)
     )
     summary = read_sc2replay(russian_replay)
     assert (summary.version, summary.lacks) == ("4.10.3.76114", ())
