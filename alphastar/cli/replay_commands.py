@@ -117,23 +117,26 @@ def decode(
     as_json: AsJson = False,
 ) -> None:
     """Turn replays into imitation data. A .SC2Replay needs the build of the game that it was played on."""
-    from alphastar.training.decoding import decode_own_replays
+    from alphastar.training.decoding import DecodingReport, decode_own_replays
     from alphastar.training.human_replays import SideFilter, decode_real_replays
     from alphastar.training.progress import Reporter
-    from replays import sc2replay
+    from alphastar.training.provenance import claim_places, is_real
 
-    wanted, paths = SideFilter.parse(race, min_mmr, result), _expand([folder])
+    wanted = SideFilter.parse(race, min_mmr, result)
     if not folder.exists():
         raise UsageError(f"{folder} does not exist. Give a folder of replays, or one replay.")
-    real = [path for path in paths if path.suffix.lower() == sc2replay.SUFFIX.lower()]
-    report = decode_own_replays(sorted(set(paths) - set(real)), folder, out, workers)
+    paths, refused = claim_places(_expand([folder]), folder, out)
+    real, own = [path for path in paths if is_real(path)], [path for path in paths if not is_real(path)]
+    report = DecodingReport.of(refused) + decode_own_replays(own, folder, out, workers)
     report += decode_real_replays(real, folder, out, wanted, workers=workers, reporter=Reporter())
     emit(as_json, _report_json(report), *_report_text(report, out))
-    if not report.kept:
+    if not report.kept and paths:
         raise UsageError(
             f"No replay in {folder} could be decoded. With no engine, `alphastar train --replays` can still "
             "take the build orders of .SC2Replay files."
         )
+    if not report.kept:
+        raise UsageError(f"No replay in {folder} was added to {out}.")
 
 
 def on_its_build(path: Path, job: Callable[["Install", bytes, "GameProcess"], Value]) -> tuple[Value, str]:

@@ -4,21 +4,24 @@ Nearly all of a game's bytes are its scenes: the units, effects and planes of ea
 in blocks, in memory as on disk.
 """
 
-from dataclasses import dataclass, fields
+from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import zstandard
 from jaxtyping import Int, UInt8
 
-from alphastar.errors import UsageError
+from alphastar.errors import OtherRelease, UsageError
 from alphastar.game import bitmap
 from alphastar.game.action import ACTION
 from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.observation import CHANGING_PLANES, EFFECT, MAP, MAX_EFFECTS, MAX_UNITS, PLAYER, UNIT
 from alphastar.game.statistic import STATISTIC
 from alphastar.game.vocabulary import VOCABULARY_HASH
+from alphastar.learning.soundness import game_is_sound, scenes_are_sound
 from replays.archive import read_archive, write_archive
+from replays.folders import find_files, without_copies
 
 SUFFIX = ".asdata"
 KIND = "dataset"
@@ -39,15 +42,33 @@ STEP = np.dtype(
     ],
     align=True,
 )
-_RECORDS = {
-    "steps": STEP,
-    "actions": ACTION,
-    "units": UNIT,
-    "effects": EFFECT,
-    "maps": MAP,
-    "goals": STATISTIC,
+_LAYOUT: dict[str, tuple[np.dtype, int]] = {
+    name: (np.dtype(dtype), 1)
+    for name, dtype in (
+        ("steps", STEP),
+        ("actions", ACTION),
+        ("maps", MAP),
+        ("goals", STATISTIC),
+        ("scores", "f8"),
+        ("blocks", "u1"),
+        ("block_starts", "i8"),
+    )
 }
-_DAMAGED = "is damaged: its arrays do not fit together. Decode its replay again."
+"""Each array's type and number of dimensions."""
+
+
+def find_datasets(folders: Iterable[Path]) -> list[Path]:
+    """The dataset files under these folders. Of a game that is there twice, the first."""
+    paths = []
+    for folder in folders:
+        if not (found := find_files(folder, SUFFIX)):
+            raise UsageError(f"{folder} holds no dataset. Give the --out folder of `replays decode`.")
+        paths += found
+    return without_copies(paths)
+
+
+def _damaged(source: object) -> UsageError:
+    return UsageError(f"{source} is damaged: its arrays do not fit together. Decode its replay again.")
 
 
 def _plane_shape(maps: np.ndarray) -> tuple[int, int, int]:
@@ -59,13 +80,6 @@ class Block:
     units: np.ndarray
     effects: np.ndarray
     planes: Int[np.ndarray, "T planes H words"]
-
-    def fits(self, steps: np.ndarray) -> bool:
-        return bool(
-            len(steps) == len(self.planes)
-            and (steps["first_unit"] + steps["unit_count"] <= len(self.units)).all()
-            and (steps["first_effect"] + steps["effect_count"] <= len(self.effects)).all()
-        )
 
     def pack(self) -> bytes:
         # The widest records first, so that each array is aligned where it is unpacked.
@@ -87,7 +101,7 @@ class Block:
         filled = zstandard.ZstdDecompressor().stream_reader(packed.data).readinto(content.data)
         planes, units, effects = np.split(content, ends[:-1])
         scenes = cls(units.view(UNIT), effects.view(EFFECT), planes.view(np.int64).reshape(shape))
-        if filled != len(content) or not scenes.fits(steps):
+        if filled != len(content) or not scenes_are_sound(steps, scenes.units, scenes.effects, maps):
             raise ValueError("the block does not fit its steps")
         return scenes
 
@@ -99,9 +113,6 @@ class PackedScenes:
     blocks: UInt8[np.ndarray, " L"]
     block_starts: Int[np.ndarray, " K+1"]
 
-    def fits(self, steps: np.ndarray) -> bool:
-        return len(self.block_starts) == -(-len(steps) // BLOCK_STEPS) + 1
-
     def restore(self, game: "Demonstration", chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:
         blocks, places = np.divmod(chosen, BLOCK_STEPS)
         for block in np.unique(blocks).tolist():
@@ -110,7 +121,7 @@ class PackedScenes:
             try:
                 scenes = Block.unpack(packed, steps, game.maps)
             except (ValueError, zstandard.ZstdError) as error:
-                raise UsageError(f"A dataset file {_DAMAGED}") from error
+                raise _damaged(game.source) from error
             _restore(
                 steps,
                 scenes.units,
@@ -133,30 +144,33 @@ class Demonstration:
     goals: np.ndarray
     scores: np.ndarray
     scenes: PackedScenes
+    source: str = "A dataset"
+    """Its file, for messages."""
 
     def save(self, path: Path, engine: str, rules_hash: str) -> None:
         header = {"engine": engine, "rules_hash": rules_hash, "vocabulary": VOCABULARY_HASH}
-        arrays = {name: array for name, array in vars(self).items() if name != "scenes"}
-        write_archive(path, KIND, VERSION, header, arrays | vars(self.scenes), level=1)
+        arrays = {name: array for name, array in (vars(self) | vars(self.scenes)).items() if name in _LAYOUT}
+        write_archive(path, KIND, VERSION, header, arrays, level=1)
 
     @classmethod
     def load(cls, path: Path) -> "Demonstration":
+        """Refuses any value that would take a kernel out of bounds. Scenes are checked as they are read."""
         header, arrays = read_archive(path, KIND, VERSION)
         if header.get("vocabulary") != VOCABULARY_HASH:
-            raise UsageError(f"{path} was written by a newer alphastar. Upgrade to read it.")
-        damaged = UsageError(f"{path} {_DAMAGED}")
-        for name in arrays.keys() & _RECORDS:
-            if arrays[name].dtype != _RECORDS[name]:
-                raise damaged
-            # The file does not say that it is aligned, and Numba asks.
-            arrays[name] = arrays[name].view(_RECORDS[name])
-        try:
-            scenes = PackedScenes(*(arrays.pop(field.name) for field in fields(PackedScenes)))
-            game = cls(**arrays, scenes=scenes)
-        except (KeyError, TypeError) as error:
-            raise damaged from error
-        if len(game.steps) != len(game.actions) or not scenes.fits(game.steps):
-            raise damaged
+            raise OtherRelease(
+                f"{path} is from an alphastar with other units or functions. Decode its replay again."
+            )
+        if {name: (array.dtype, array.ndim) for name, array in arrays.items()} != _LAYOUT:
+            raise _damaged(path)
+        # The file does not say that its records are aligned, and Numba asks.
+        arrays = {name: array.view(_LAYOUT[name][0]) for name, array in arrays.items()}
+        scenes = PackedScenes(arrays.pop("blocks"), arrays.pop("block_starts"))
+        game = cls(**arrays, scenes=scenes, source=str(path))
+        if not (
+            len(scenes.block_starts) == -(-len(game.steps) // BLOCK_STEPS) + 1
+            and game_is_sound(game.steps, game.actions, game.maps, game.goals, game.scores)
+        ):
+            raise _damaged(path)
         return game
 
     def restore(self, chosen: Int[np.ndarray, " B"], observations: np.ndarray) -> None:

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils import clip_grad_norm_
 
-from alphastar.errors import UsageError
+from alphastar.errors import OtherRelease, UsageError
 from alphastar.model.agent import Agent
 from alphastar.model.network import Network
 
@@ -45,6 +45,8 @@ class Checkpoint:
         try:
             whole = Agent.load(path)
             life = int(whole.weights.pop(_LIFE)[0])
+        except OtherRelease:
+            raise
         except (UsageError, KeyError) as error:
             raise UsageError(
                 f"The checkpoint {path} is damaged. Restore it from a copy, or delete it to go on from the "

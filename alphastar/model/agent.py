@@ -43,6 +43,8 @@ def _checksum(weights: dict[str, np.ndarray]) -> str:
 class Agent:
     card: AgentCard
     weights: dict[str, np.ndarray]
+    source: str = "The agent"
+    """Its file, for messages."""
 
     @classmethod
     def untrained(cls, card: AgentCard, seed: int) -> "Agent":
@@ -51,7 +53,10 @@ class Agent:
     @classmethod
     def load(cls, path: Path) -> "Agent":
         card, metadata = read_header(path)
-        agent = cls(card, safetensors.numpy.load_file(path))
+        try:
+            agent = cls(card, safetensors.numpy.load_file(path), str(path))
+        except (AttributeError, KeyError, TypeError) as error:
+            raise UsageError(f"{path} is damaged: it has weights of a type that NumPy lacks.") from error
         if _checksum(agent.weights) != metadata.get("crc32") or not agent.is_finite:
             raise UsageError(f"{path} is damaged: its weights fail their check. Restore it from a copy.")
         return agent
@@ -78,7 +83,7 @@ class Agent:
             network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         except RuntimeError as error:
             raise UsageError(
-                "The agent's weights do not fit the sizes in its header; the file is damaged."
+                f"{self.source} is damaged: its weights do not fit the sizes in its header."
             ) from error
 
     def revised(self, **fields: Any) -> "Agent":

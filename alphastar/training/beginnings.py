@@ -58,12 +58,7 @@ def given_agents(config: RunConfig) -> dict[str, Path]:
 
 def given_datasets(config: RunConfig) -> list[Path]:
     """The files in the folders that `datasets` names."""
-    files = []
-    for folder in map(Path, config.datasets):
-        if not (found := sorted(folder.expanduser().rglob(f"[!.]*{dataset.SUFFIX}"))):
-            raise UsageError(f"{folder} holds no dataset. Give the --out folder of `replays decode`.")
-        files += found
-    return files
+    return dataset.find_datasets(Path(folder).expanduser() for folder in config.datasets)
 
 
 def true_goals(

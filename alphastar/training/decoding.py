@@ -107,9 +107,11 @@ def demonstration_of(replay: Replay, name: str) -> Demonstration:
     try:
         setup, commands = _Setup.model_validate(replay.setup), recorded_commands(replay)
         goals = np.array([goal.to_record() for goal in setup.goals])
-    except (ValueError, KeyError) as error:
+        check_same_map(replay, setup.game)
+    except UsageError as error:
+        raise UsageError(f"{name} cannot be decoded. {error}") from error
+    except (ValueError, KeyError, OverflowError, OSError) as error:
         raise diverged from error
-    check_same_map(replay, setup.game)
     engine.start(0, setup.game)
     observations, decisions = engine.observations, replay.decisions
     sides, delays = decisions["side"].astype(np.int64), decisions["delay"].astype(np.int64)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from pathlib import Path
 
 import numpy as np
@@ -77,7 +77,8 @@ def goals_from_replays(folder: Path, race: str) -> Goals:
     if not statistics:
         found = f"Skipped: {'; '.join(skipped)}" if paths else f"It holds no {sc2replay.SUFFIX} files."
         raise UsageError(f"{folder} gives no {race} build order. {found}")
-    return Goals(tuple(statistics), f"{used} of {len(paths)} replays", skipped)
+    # In an order of their own, so that a run resumes after its replays are renamed or sorted into folders.
+    return Goals(tuple(sorted(statistics, key=astuple)), f"{used} of {len(paths)} replays", skipped)
 
 
 def project_all(

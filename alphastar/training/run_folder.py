@@ -1,6 +1,6 @@
 """Where a run keeps things, and what it says of itself."""
 
-import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING
 import filelock
 import pydantic
 
-from alphastar.errors import UsageError, suggest
+from alphastar.errors import UsageError, check_version, suggest
 from alphastar.game.statistic import Statistic
 from alphastar.model import card
 from alphastar.settings import Settings
+from alphastar.text_files import read_text
 from alphastar.training.config import RunConfig
 from alphastar.training.config_files import flatten
 from alphastar.training.roster import IMITATION, MAIN, NASH, roster
+from alphastar.validation import explain
 from league.files import atomic_path
 from league.members import Member, champion_of
 from league.payoff import Payoff
@@ -27,6 +29,9 @@ if TYPE_CHECKING:
     from league.nash import Mixture
 
 VERSION = 2
+
+_MANIFEST_LIMIT_MIB = 256
+_AGENT_NAME = re.compile(r"[\w-]+")
 
 _FREE_TO_CHANGE = (
     "engine",
@@ -42,6 +47,10 @@ _FREE_TO_CHANGE = (
 )
 _FREE_UNTIL_IMITATED = ("imitation.", "teachers.games", "datasets")
 _FIXED = ("league.rules.scheme",)
+
+
+class _Versioned(pydantic.BaseModel):
+    version: int
 
 
 class Manifest(Settings):
@@ -79,7 +88,9 @@ class RunFolder:
         return self.root / "checkpoints" / f"{name}.safetensors"
 
     def agent_names(self) -> list[str]:
-        return sorted(path.stem for path in self.agent("").parent.glob(f"[!.]*{card.SUFFIX}"))
+        """Copies that a file manager leaves, such as `main (1).agent`, are no players."""
+        stems = (path.stem for path in self.agent("").parent.glob(f"*{card.SUFFIX}"))
+        return sorted(filter(_AGENT_NAME.fullmatch, stems))
 
     def existing_agent(self, name: str) -> Path:
         names = self.agent_names()
@@ -90,22 +101,19 @@ class RunFolder:
 
     def manifest(self) -> Manifest:
         if not self.manifest_path.is_file():
+            nearby = (*self.root.parent.glob("*/run.json"), *self.root.glob("*/run.json"))
             raise UsageError(
                 f"{self.root} is not a run: it has no run.json. Give the --out folder of a training."
+                + suggest(str(self.root), sorted(str(path.parent) for path in nearby))
             )
+        text = read_text(self.manifest_path, _MANIFEST_LIMIT_MIB)
         try:
-            fields = json.loads(self.manifest_path.read_bytes())
-            if fields["version"] != VERSION:
-                raise UsageError(f"{self.root} was written by another version of alphastar. Use that one.")
-            return Manifest.model_validate(fields)
-        except (
-            json.JSONDecodeError,
-            UnicodeDecodeError,
-            KeyError,
-            TypeError,
-            pydantic.ValidationError,
-        ) as error:
-            raise UsageError(f"{self.manifest_path} is damaged, or is not one of ours.") from error
+            check_version(self.root, "a run", _Versioned.model_validate_json(text).version, VERSION)
+            return Manifest.model_validate_json(text)
+        except pydantic.ValidationError as error:
+            raise UsageError(
+                f"{self.manifest_path} is damaged, or is not one of ours: {explain(error, Manifest)}"
+            ) from error
 
     @contextmanager
     def reading(self) -> Iterator[ResultStore]:
