@@ -6,6 +6,7 @@ import os
 import platform
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
+_NEVER = -1
 
 
 def usable_cores() -> int:
@@ -18,7 +19,7 @@ def keep_freed_memory() -> None:
     for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
         os.environ.setdefault(cache, "64")
     if platform.libc_ver()[0] == "glibc":
-        for setting, value in ((_M_TRIM_THRESHOLD, 1 << 30), (_M_MMAP_MAX, 0), (_M_ARENA_MAX, 1)):
+        for setting, value in ((_M_TRIM_THRESHOLD, _NEVER), (_M_MMAP_MAX, 0), (_M_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
 
 

@@ -6,7 +6,7 @@ Bit `x % 64` of `bitmap[y, x // 64]` is the tile at world (x, y); y points up, a
 import numpy as np
 from jaxtyping import Bool, Int64
 
-from alphastar.game.jit import kernel
+from alphastar.game.jit import int64, kernel
 
 MAX_MAP_SIDE = 256
 WORDS_PER_ROW = MAX_MAP_SIDE // 64
@@ -56,6 +56,20 @@ def count(bitmap: Bitmap, left: int, bottom: int, right: int, top: int) -> int:
         bits = span(word, left, right)
         for y in range(max(bottom, 0), min(top, MAX_MAP_SIDE)):
             total += _population(bitmap[y, word] & bits)
+    return total
+
+
+@kernel
+def count_cell(bitmap: Bitmap, left: int, bottom: int, size: int) -> int:
+    """As `count`, for a square of a grid whose `size` is 1, 2, 4 or 8, so that it lies in one word.
+
+    Unsigned indices spare Numba its test for negative ones.
+    """
+    word, bits, total = np.uint64(left >> 6), ((1 << size) - 1) << (left & 63), 0
+    if size == 1:
+        return int64(bitmap[np.uint64(bottom), word] & bits != 0)
+    for y in range(bottom, bottom + size):
+        total += _population(bitmap[np.uint64(y), word] & bits)
     return total
 
 

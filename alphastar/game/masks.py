@@ -121,9 +121,9 @@ def mark_legal_cells(observation: Record, cell_size: int, cells: UInt8[np.ndarra
         for column in range(left // cell_size, (right - 1) // cell_size + 1):
             x, y = column * cell_size, row * cell_size
             cells[row, column] = PLAYABLE
-            if bitmap.count(observation.map.buildable, x, y, x + cell_size, y + cell_size):
+            if bitmap.count_cell(observation.map.buildable, x, y, cell_size):
                 cells[row, column] |= BUILDABLE
-            if bitmap.count(observation.creep, x, y, x + cell_size, y + cell_size):
+            if bitmap.count_cell(observation.creep, x, y, cell_size):
                 cells[row, column] |= CREEP
     for index in range(observation.unit_count):
         unit = observation.units[index]

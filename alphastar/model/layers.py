@@ -88,18 +88,13 @@ class ResidualConv(nn.Module):
     def forward(
         self, x: Float[Tensor, "B H W D"], inside: Float[Tensor, "B H W 1"]
     ) -> Float[Tensor, "B H W D"]:
-        hidden = functional.relu_(convolve(self.first, x) * inside)
-        return functional.relu_((x + convolve(self.second, hidden)) * inside)
+        hidden = functional.relu_(_convolve(self.first, x).mul_(inside))
+        return functional.relu_(_convolve(self.second, hidden).add_(x).mul_(inside))
 
 
-def convolve(layer: nn.Module, x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B _ _ _"]:
+def _convolve(layer: nn.Conv2d, x: Float[Tensor, "B H W D"]) -> Float[Tensor, "B H W D"]:
     """Grids keep channels last throughout: mixed layouts make a CPU's backward pass several times slower."""
     return layer(x.permute(0, 3, 1, 2)).permute(0, 2, 3, 1)
-
-
-def split_cells(x: Float[Tensor, "B H W 4*D"]) -> Float[Tensor, "B H 2 W 2 D"]:
-    """After a linear layer, this is a transposed 2x2 convolution of stride 2. It copies nothing."""
-    return x.unflatten(3, (2, 2, -1)).transpose(2, 3)
 
 
 def embedding(count: int, width: int, scale: float = 0.3) -> nn.Embedding:

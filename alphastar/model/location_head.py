@@ -12,7 +12,7 @@ from alphastar.game.masks import CELL_NEEDS
 from alphastar.model.config import ModelConfig
 from alphastar.model.draws import Chooser
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualConv, gather, indices, split_cells
+from alphastar.model.layers import ResidualConv, gather, indices
 from alphastar.model.map_encoder import EncodedMaps
 from alphastar.model.precision import computing_like
 
@@ -39,17 +39,18 @@ class LocationHead(nn.Module):
     def _cell_vectors(
         self, running: Float[Tensor, "R E"], encoded: EncodedMaps, rows: Int[Tensor, " R"]
     ) -> Float[Tensor, "R HW D"]:
-        x, inside = gather(encoded.skips[-1], rows), gather(encoded.inside, rows)
+        """In nested order."""
+        inside = gather(encoded.inside, rows)
+        x = gather(encoded.skips[-1], rows).view(*inside.shape[:3], -1)
         for film, block in zip(self.films, self.blocks, strict=True):
             scale, shift = film(running).to(x.dtype)[:, None, None].chunk(2, 3)
             with computing_like(x):
-                x = block(torch.addcmul(shift, x, 1 + scale) * inside, inside)
+                x = block(torch.addcmul(shift, x, 1 + scale).mul_(inside), inside)
         for doubling, skip in zip(self.doublings, encoded.skips[-2::-1], strict=True):
             with computing_like(x):
-                detail = split_cells(doubling(x))
-            x = functional.relu_(gather(skip, rows).view(detail.shape) + detail)
-            x = x.reshape(len(rows), *skip.shape[1:])
-        return x.flatten(1, 2)
+                x = doubling(x.view(-1, doubling.in_features))
+            x = functional.relu_(x.add_(gather(skip, rows).view(x.shape)))
+        return x.view(len(rows), len(encoded.order), -1)
 
     def forward(
         self,
@@ -61,7 +62,7 @@ class LocationHead(nn.Module):
         actions: np.ndarray,
     ) -> None:
         """Fills in `x` and `y` on the batch's ACTION records. The frames are among those of `encoded`."""
-        height, width = encoded.skips[0].shape[1:3]
+        height, width = encoded.height, encoded.width
         spot_size = self.cell_size / SPOTS_PER_SIDE
         column, across = np.divmod(
             np.clip(actions["x"][frames] // spot_size, 0, width * SPOTS_PER_SIDE - 1).astype(int),
@@ -71,7 +72,7 @@ class LocationHead(nn.Module):
             np.clip(actions["y"][frames] // spot_size, 0, height * SPOTS_PER_SIDE - 1).astype(int),
             SPOTS_PER_SIDE,
         )
-        fit_for = features.cells[frames, :height, :width].reshape(len(frames), -1)
+        fit_for = features.cells[frames, :height, :width].reshape(len(frames), -1).take(encoded.order, 1)
         legal = fit_for & CELL_NEEDS[actions["function"][frames], None] > 0
         legal |= ~legal.any(1, keepdims=True) & (fit_for > 0)
 
@@ -79,11 +80,11 @@ class LocationHead(nn.Module):
         vectors = self._cell_vectors(
             running, encoded, indices(np.searchsorted(encoded.frames, frames), running)
         )
-        logits = (vectors * self.query(running).to(vectors.dtype)[:, None]).sum(2, dtype=torch.float32)
-        cells = chooser.choose("location", frames, logits, legal, row * width + column)
-        chosen = vectors.flatten(0, 1).index_select(
-            0, indices(np.arange(len(frames)) * height * width + cells, running)
-        )
+        logits = (self.query(running).to(vectors.dtype)[:, None] @ vectors.mT)[:, 0].float()
+        given = encoded.places[row * width + column]
+        places = chooser.choose("location", frames, logits, legal, given)
+        cells, starts = encoded.order[places], np.arange(len(frames)) * height * width
+        chosen = vectors.flatten(0, 1).index_select(0, indices(starts + places, running))
         spot_logits = self.spot(torch.cat([running, chosen.float()], 1))
         spots = chooser.choose("location", frames, spot_logits, None, along * SPOTS_PER_SIDE + across)
         actions["x"][frames] = (cells % width * SPOTS_PER_SIDE + spots % SPOTS_PER_SIDE + 0.5) * spot_size

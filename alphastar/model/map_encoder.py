@@ -1,6 +1,11 @@
-"""The spatial encoder. It is all convolutions and a masked pool, so its weights fit any map."""
+"""The spatial encoder. It is all convolutions and a masked pool, so its weights fit any map.
+
+Cells are kept in nested order: the four that a halving merges lie side by side. A 2x2 convolution of stride
+2, and its transpose, are then linear layers that move no data.
+"""
 
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -11,9 +16,10 @@ from torch.nn import functional
 
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualConv, convolve, floats, from_levels, gather, indices
+from alphastar.model.layers import ResidualConv, floats, gather, indices
 from alphastar.model.map_features import PLANE_COUNT
 from alphastar.model.precision import computing_like, working_dtype
+from alphastar.model.quantising import ONE
 from alphastar.model.unit_encoder import EncodedUnits
 
 _CELLS_PER_PASS = 5000  # The fixed cost of one more pass through the layers, in cells.
@@ -24,11 +30,28 @@ class EncodedMaps:
     """Of R frames whose maps are padded to one size."""
 
     frames: Int[np.ndarray, " R"]
-    skips: list[Float[Tensor, "R H W D"]]
-    """From full size to the smallest."""
-    inside: Float[Tensor, "R H W 1"]
+    height: int
+    width: int
+    order: Int[np.ndarray, " HW"]
+    """Which cell, counted row by row, has each place in nested order."""
+    places: Int[np.ndarray, " HW"]
+    """The reverse."""
+    skips: list[Float[Tensor, "R cells D"]]
+    """From full size to the smallest, whose cells go row by row."""
+    inside: Float[Tensor, "R h w 1"]
     """Of the smallest: 1 on the map, and 0 in padding."""
     pooled: Float[Tensor, "R D"]
+
+
+@cache
+def nested_order(
+    height: int, width: int, halvings: int
+) -> tuple[Int[np.ndarray, " HW"], Int[np.ndarray, " HW"]]:
+    """The cell at each place, and the place of each cell."""
+    twos = [2] * halvings
+    cells = np.arange(height * width).reshape(height >> halvings, *twos, width >> halvings, *twos)
+    order = cells.transpose(np.arange(cells.ndim).reshape(2, -1).T.ravel()).ravel()
+    return order, np.argsort(order)
 
 
 def group_by_size(
@@ -65,7 +88,7 @@ class MapEncoder(nn.Module):
             nn.ReLU(True),
             nn.Linear(config.scatter_width, channels[0], bias=False),
         )
-        self.halvings = nn.ModuleList(nn.Conv2d(wide, deep, 2, 2) for wide, deep in pairwise(channels))
+        self.halvings = nn.ModuleList(nn.Linear(4 * wide, deep) for wide, deep in pairwise(channels))
         self.blocks = nn.ModuleList(ResidualConv(channels[-1]) for _ in range(config.map_blocks))
 
     def forward(
@@ -90,24 +113,32 @@ class MapEncoder(nn.Module):
         height: int,
         width: int,
     ) -> EncodedMaps:
-        planes, inside = features.planes[frames, :height, :width], features.cells[frames, :height, :width] > 0
-        like = scattered.new_empty(0, dtype=working_dtype(planes.size * scattered.shape[1]))
+        count, halvings = len(frames), len(self.halvings)
+        order, places = nested_order(height, width, halvings)
+        padded_cells = features.cells[0].size
+        sources = frames[:, None] * padded_cells + order // width * features.cells.shape[2] + order % width
+        planes = features.planes.reshape(-1, PLANE_COUNT).take(sources.ravel(), 0)
+        inside = features.cells.take(sources) > 0
         present = np.flatnonzero(np.isin(units.frames, frames, kind="table"))
         rows, columns = (features.entities[axis][units.entities[present]] for axis in ("row", "column"))
-        cells = (np.searchsorted(frames, units.frames[present]) * height + rows) * width + columns
+        cells = np.searchsorted(frames, units.frames[present]) * len(order)
+        cells += places[rows.astype(np.int64) * width + columns]
+        like = scattered.new_empty(0, dtype=working_dtype(planes.size * scattered.shape[1]))
         with computing_like(like):
             # The scatter connection. Adding after the 1x1 layer equals joining before it, on far fewer cells.
-            x = self.stem(from_levels(planes.reshape(-1, PLANE_COUNT), like))
+            x = functional.linear(floats(planes, like), self.stem.weight / ONE)
             x.index_add_(0, indices(cells, like), gather(scattered, indices(present, like)).to(x.dtype))
-            skips = [functional.relu_(x).view(len(frames), height, width, -1)]
-            on_map = floats(inside[..., None], like)
+            skips = [functional.relu_(x)]
             for halving in self.halvings:
-                inside = inside[:, ::2] | inside[:, 1::2]
-                inside = inside[:, :, ::2] | inside[:, :, 1::2]
-                on_map = floats(inside[..., None], like)
-                skips.append(functional.relu_(convolve(halving, skips[-1]).mul_(on_map)))
+                inside = inside.view(np.uint32) > 0  # Any of four.
+                skips.append(functional.relu_(halving(skips[-1].view(inside.size, -1))))
+            on_map = floats(inside.reshape(count, height >> halvings, width >> halvings, 1), like)
+            x = skips[-1].view(*on_map.shape[:3], -1) * on_map
             for block in self.blocks:
-                skips[-1] = block(skips[-1], on_map)
-        deepest = skips[-1].flatten(1, 2).float()
-        mean = deepest.sum(1) / floats(inside.sum((1, 2))[:, None], deepest)
-        return EncodedMaps(frames, skips, on_map, torch.cat([mean, deepest.amax(1)], 1))
+                x = block(x, on_map)
+        skips = [skip.view(count, -1, skip.shape[-1]) for skip in (*skips[:-1], x)]
+        deepest = skips[-1].float()
+        pooled = torch.cat(
+            [deepest.sum(1) / floats(inside.sum(1, keepdims=True), deepest), deepest.amax(1)], 1
+        )
+        return EncodedMaps(frames, height, width, order, places, skips, on_map, pooled)

@@ -7,7 +7,7 @@ from jaxtyping import UInt8
 
 from alphastar.game import bitmap
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, inlined, kernel
 from alphastar.game.masks import CREEP, POWERED, mark_legal_cells
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
@@ -37,37 +37,44 @@ class Plane(IntEnum):
 PLANE_COUNT = max(Plane) + 1
 
 _NEARNESS_TILES = 12.0
+_AREA_BITS = np.array([0, 0, 2, 0, 4, 0, 0, 0, 6])  # By cell size. A shift is far cheaper than a division.
 
 
-@kernel
+@inlined
 def _nearness(x: float, y: float, to_x: float, to_y: float) -> int:
     return level(2 * _NEARNESS_TILES / (_NEARNESS_TILES + distance(x, y, to_x, to_y)))
 
 
+@inlined
+def _cover(tiles: bitmap.Bitmap, x: int, y: int, size: int) -> int:
+    return bitmap.count_cell(tiles, x, y, size) * ONE >> _AREA_BITS[size]
+
+
 @kernel
-def _draw_cell(
-    observation: Record, x: int, y: int, size: int, fit_for: int, cell: UInt8[np.ndarray, " C"]
+def _draw_row(
+    observation: Record, y: int, size: int, fit_for: UInt8[np.ndarray, " W"], row: UInt8[np.ndarray, "W C"]
 ) -> None:
-    game_map = observation.map
-    for plane, tiles in enumerate(
-        (game_map.pathable, game_map.buildable, observation.visible, observation.explored)
-    ):
-        cell[plane] = bitmap.count(tiles, x, y, x + size, y + size) * ONE // (size * size)
-    cell[Plane.CREEP.value], cell[Plane.POWERED.value] = (
-        ONE * (fit_for & CREEP > 0),
-        ONE * (fit_for & POWERED > 0),
-    )
-    home = game_map.elevation[int(game_map.start[1]), int(game_map.start[0])]
-    middle_x, middle_y = x + size / 2, y + size / 2
-    elevation = game_map.elevation[
-        min(int(middle_y), game_map.height - 1), min(int(middle_x), game_map.width - 1)
-    ]
-    cell[Plane.ELEVATION.value] = level(1 + (np.float64(elevation) - home) / 32)
-    cell[Plane.NEAR_HOME.value] = _nearness(middle_x, middle_y, game_map.start[0], game_map.start[1])
-    cell[Plane.NEAR_ENEMY.value] = _nearness(
-        middle_x, middle_y, game_map.enemy_start[0], game_map.enemy_start[1]
-    )
-    cell[Plane.NEAR_MIDDLE.value] = _nearness(middle_x, middle_y, game_map.width / 2, game_map.height / 2)
+    game_map, middle_y = observation.map, y + size / 2
+    (home_x, home_y), (enemy_x, enemy_y) = game_map.start, game_map.enemy_start
+    home = game_map.elevation[int(home_y), int(home_x)]
+    elevations = game_map.elevation[min(int(middle_y), game_map.height - 1)]
+    for column in range(len(fit_for)):
+        if not fit_for[column]:
+            continue
+        x, middle_x = column * size, (column + 0.5) * size
+        row[column, Plane.PATHABLE.value] = _cover(game_map.pathable, x, y, size)
+        row[column, Plane.BUILDABLE.value] = _cover(game_map.buildable, x, y, size)
+        row[column, Plane.VISIBLE.value] = _cover(observation.visible, x, y, size)
+        row[column, Plane.EXPLORED.value] = _cover(observation.explored, x, y, size)
+        row[column, Plane.CREEP.value] = ONE * (fit_for[column] & CREEP > 0)
+        row[column, Plane.POWERED.value] = ONE * (fit_for[column] & POWERED > 0)
+        elevation = elevations[min(int(middle_x), game_map.width - 1)]
+        row[column, Plane.ELEVATION.value] = level(1 + (np.float64(elevation) - home) / 32)
+        row[column, Plane.NEAR_HOME.value] = _nearness(middle_x, middle_y, home_x, home_y)
+        row[column, Plane.NEAR_ENEMY.value] = _nearness(middle_x, middle_y, enemy_x, enemy_y)
+        row[column, Plane.NEAR_MIDDLE.value] = _nearness(
+            middle_x, middle_y, game_map.width / 2, game_map.height / 2
+        )
 
 
 @kernel
@@ -97,11 +104,7 @@ def draw_planes(
     """`planes` and `cells` start as zeros."""
     mark_legal_cells(observation, size, cells)
     for row in range(cells.shape[0]):
-        for column in range(cells.shape[1]):
-            if cells[row, column]:
-                _draw_cell(
-                    observation, column * size, row * size, size, cells[row, column], planes[row, column]
-                )
+        _draw_row(observation, row * size, size, cells[row], planes[row])
     for base in range(observation.map.base_count):
         x, y = observation.map.bases[base]
         _add(planes, size, x, y, Plane.BASE.value, 1.0)

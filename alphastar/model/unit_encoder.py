@@ -4,16 +4,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from jaxtyping import Bool, Float, Int
+from jaxtyping import Float, Int
 from torch import Tensor, nn
 from torch.nn import functional
 
 from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, UNIT_COUNT
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualMLP, embedding, floats, from_levels, gather, indices, mask, spread
+from alphastar.model.layers import ResidualMLP, embedding, floats, from_levels, gather, indices, spread
 from alphastar.model.precision import computing_like, working_dtype
 from alphastar.model.unit_features import LEVEL_COUNT
+
+_ABSENT_LOGIT = np.float32(-1e4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,31 +37,30 @@ class _TransformerLayer(nn.Module):
         self.feed_forward = ResidualMLP(config.unit_width, 1, config.unit_feed_forward)
 
     def forward(
-        self, x: Float[Tensor, "N D"], places: Int[Tensor, " N"], present: Bool[Tensor, "B K"]
+        self, x: Float[Tensor, "N D"], places: Int[Tensor, " N"], bias: Float[Tensor, "B*heads 1 K"]
     ) -> Float[Tensor, "N D"]:
-        with computing_like(x):
-            packed = self.query_key_value(self.norm(x))
-        # A CPU's attention is several times slower in bf16.
-        attended = self._attend(packed if x.is_cuda else packed.float(), places, present)
-        with computing_like(x):
-            return self.feed_forward(x + self.out(attended))
+        attended = self._attend(self.query_key_value(self.norm(x)), places, bias)
+        return self.feed_forward(x + self.out(attended))
 
     def _attend(
-        self, packed: Float[Tensor, "N 3*D"], places: Int[Tensor, " N"], present: Bool[Tensor, "B K"]
+        self, packed: Float[Tensor, "N 3*D"], places: Int[Tensor, " N"], bias: Float[Tensor, "B*heads 1 K"]
     ) -> Float[Tensor, "N D"]:
-        """Only this step is padded; `places` indexes the flattened [B, K] grid."""
-        padded = spread(packed, places, present.numel())
-        query, key, value = (
-            part.transpose(1, 2) for part in padded.view(*present.shape, 3, self.heads, -1).unbind(2)
-        )
-        attended = functional.scaled_dot_product_attention(query, key, value, present[:, None, None])
-        return gather(attended.transpose(1, 2).flatten(0, 1).flatten(1), places)
+        """Only this step is padded; `places` indexes the flattened [B, K] grid.
+
+        Torch's fused attention is no faster on a CPU in fp32, and several times slower in bf16.
+        """
+        frames, length = len(bias) // self.heads, bias.shape[2]
+        padded = spread(packed, places, frames * length).view(frames, length, 3, self.heads, -1)
+        query, key, value = padded.permute(2, 0, 3, 1, 4).flatten(1, 2).unbind()
+        weights = torch.baddbmm(bias, query, key.mT, alpha=query.shape[2] ** -0.5).softmax(2)
+        attended = (weights @ value).view(frames, self.heads, length, -1).transpose(1, 2)
+        return gather(attended.reshape(frames * length, -1), places)
 
 
 class UnitEncoder(nn.Module):
     def __init__(self, config: ModelConfig) -> None:
         super().__init__()
-        width = config.unit_width
+        width, self.heads = config.unit_width, config.unit_heads
         self.types = embedding(UNIT_COUNT, width)
         self.orders = embedding(FUNCTION_COUNT, width)
         self.buffs = embedding(len(BUFFS), width)
@@ -81,10 +82,11 @@ class UnitEncoder(nn.Module):
         present = np.arange(max(counts.max(), 1)) < counts[:, None]
         x = self.embed(features, chosen)
         places = indices(np.flatnonzero(present), x)
-        present[:, 0] = True  # A frame with no units attends to one zero, not to nothing.
         x = x.to(working_dtype(3 * x.numel() * x.shape[1]))
-        for layer in self.layers:
-            x = layer(x, places, mask(present, x))
+        bias = floats(np.where(present, 0, _ABSENT_LOGIT).repeat(self.heads, 0)[:, None], x)
+        with computing_like(x):
+            for layer in self.layers:
+                x = layer(x, places, bias)
         x = x.float()
         total = x.new_zeros(len(features), x.shape[1]).index_add_(0, indices(frames, x), x)
         return EncodedUnits(x, chosen, frames, total / floats(np.maximum(counts, 1)[:, None], x))

@@ -27,6 +27,14 @@ def test_counting_agrees_with_numpy():
         assert bitmap.count(bitmap.pack(tiles), *rectangle) == tiles[area].sum()
 
 
+@pytest.mark.parametrize("size", [1, 2, 4, 8])
+def test_counting_a_cell_agrees_with_numpy(size):
+    tiles = np.random.default_rng(0).random((256, 256)) < 0.5
+    packed, corners = bitmap.pack(tiles), range(0, 256, size)
+    counts = [bitmap.count_cell(packed, x, 256 - size, size) for x in corners]
+    assert counts == [tiles[-size:, x : x + size].sum() for x in corners]
+
+
 def test_filling_agrees_with_numpy():
     rng = np.random.default_rng(0)
     for rectangle, area in rectangles(rng):

@@ -100,6 +100,17 @@ def test_the_learner_finds_the_actors_probabilities_from_the_stored_states(traje
     np.testing.assert_allclose(log_probs.detach(), batch.behaviour_log_probs, atol=1e-3)
 
 
+@pytest.mark.parametrize("pointer", ["recurrent", "one_pass"])
+def test_the_loss_and_its_gradient_never_wait_for_the_device(trajectories, pointer):
+    """The meta device holds no data, so any read from it raises."""
+    batch, network = Unrolls.join(endings(trajectories, 1)), small_agent(pointer=pointer).network().to("meta")
+    output = network(batch.features, batch.lengths, network.core.initial_state(len(batch)), batch.actions)
+    values = network.critic(output.core, batch.features.frames)
+    loss = reinforcement_loss(batch, output.draws, output.draws, values, ReinforcementConfig())
+    (loss.policy + loss.critic).backward()
+    assert network.join[0].weight.grad.is_meta
+
+
 def test_the_teacher_keeps_its_own_memory_through_a_game(trajectories):
     learner = Learner(Checkpoint(AGENT, {}), AGENT, PLAIN.model_copy(update={"critic_warm_up_frames": 10**6}))
     for step in range(min(map(len, trajectories))):

@@ -12,6 +12,7 @@ from alphastar.model.draws import Chooser, head_log_probs
 from alphastar.model.features import Features
 from alphastar.model.map_encoder import group_by_size
 from tests.agents import midgame, midgame_features, small_agent
+from tests.model import reference
 
 SIDES = np.tile(np.arange(8), 12)
 
@@ -37,6 +38,30 @@ def test_scoring_a_sample_gives_the_probability_that_it_was_drawn_with(network):
     _, scored = run(network, features, output.actions, temperature=0.8)
     assert USES_HEAD[output.actions["function"]].any(0).all()
     torch.testing.assert_close(scored, drawn)
+
+
+def with_gradients(network, log_probs):
+    weights = [weight for name, weight in network.named_parameters() if not name.startswith("critic.")]
+    gradients = torch.autograd.grad(log_probs.sum(), weights, materialize_grads=True)
+    return log_probs.detach(), torch.cat([gradient.ravel() for gradient in gradients])
+
+
+@pytest.mark.parametrize(("precision", "tolerance"), [("fp32", 1e-4), ("bf16", 0.03)])
+def test_scores_and_gradients_are_those_of_the_plain_reference(network, monkeypatch, precision, tolerance):
+    monkeypatch.setenv("ALPHASTAR_PRECISION", precision)
+    monkeypatch.setattr("alphastar.model.precision._FEWEST_PRODUCTS", 0)
+    features, lengths = midgame_features(network.config, SIDES), np.array([20, 1, 40, 35])
+    features.frames["outstanding_functions"][::2, 1] = FUNCTIONS["Build_Pylon_pt"]
+    actions = sample(network, features)[0].actions
+    assert USES_HEAD[actions["function"]].any(0).all() and actions["count"].max() > 3
+    network.requires_grad_(True)
+    scores, gradient = with_gradients(network, run(network, features, actions, lengths)[1])
+    plain_scores, plain_gradient = with_gradients(
+        network, reference.score(network, features, lengths, actions)
+    )
+    torch.testing.assert_close(scores, plain_scores, atol=tolerance, rtol=tolerance)
+    assert (gradient - plain_gradient).norm() < tolerance * plain_gradient.norm()
+    assert ((scores - plain_scores).abs().max() > 2e-4) == (precision == "bf16")
 
 
 def test_a_sequence_scores_the_same_whole_as_step_by_step(network):
