@@ -5,7 +5,7 @@ named fields cost no more than one large function.
 """
 
 import hashlib
-import inspect
+import sys
 from collections.abc import Callable
 from functools import cache
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import Any, TypeAlias, TypeVar, cast
 import numba
 import numpy as np
 import platformdirs
+from numba.core.caching import InTreeCacheLocator
 
 Record: TypeAlias = Any
 """One element of a structured array. Kernels read its fields as attributes, Python by subscript."""
@@ -40,12 +41,23 @@ def _cache_folder(package: Path) -> Path:
     for folder in sorted({_GAME_FOLDER, package, *outer}):
         for path in sorted([*folder.glob("*.py"), *folder.glob("data/*.*")]):
             digest.update(path.read_bytes())
-    return cache_root() / f"{package.name}-{digest.hexdigest()[:16]}"
+    compiler = f"{sys.implementation.cache_tag}-numba-{numba.__version__}"
+    return cache_root() / f"{package.name}-{digest.hexdigest()[:16]}" / compiler
+
+
+class ContentLocator(InTreeCacheLocator):
+    """Numba's own goes by a file's path, so each new environment would compile the same code again."""
+
+    def get_cache_path(self) -> str:
+        return str(_cache_folder(Path(self._py_file).parent))
+
+    def get_source_stamp(self) -> int:
+        return 0  # The folder's name already stands for the source.
 
 
 def is_compiled(package: str) -> bool:
     """Whether a package beside `game` has left any kernel on disk."""
-    return any(_cache_folder(_GAME_FOLDER.with_name(package)).glob("*/*.nbi"))
+    return any(_cache_folder(_GAME_FOLDER.with_name(package)).glob("*.nbi"))
 
 
 def kernel(function: Function) -> Function:
@@ -60,12 +72,12 @@ def inlined(function: Function) -> Function:
 
 def entry_kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep it on disk."""
-    previous = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = str(_cache_folder(Path(inspect.getfile(function)).parent))
+    previous = numba.config.CACHE_LOCATOR_CLASSES
+    numba.config.CACHE_LOCATOR_CLASSES = f"{__name__}.{ContentLocator.__name__}"
     try:
         return numba.njit(function, error_model="numpy", no_cfunc_wrapper=True, nogil=True, cache=True)
     finally:
-        numba.config.CACHE_DIR = previous
+        numba.config.CACHE_LOCATOR_CLASSES = previous
 
 
 def scratch(dtype: np.dtype) -> Record:
