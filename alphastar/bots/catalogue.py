@@ -11,6 +11,8 @@ from alphastar.bots.styles import RACE_STYLES
 from alphastar.bots.teacher import Teacher
 from alphastar.game.controller import Controller
 from alphastar.game.statistic import Statistic
+from alphastar.scripting.controller import PythonController
+from alphastar.scripting.shipping import Shipment
 from alphastar.sim.roster import SUPPORTED
 
 
@@ -20,11 +22,15 @@ class Script:
 
     stray_rate: float = 0.0
     plan: tuple[str, str] | None = None
-    """A benchmark bot's race and name. Without one, the script is the teacher's."""
+    """A benchmark bot's race and name."""
+    code: Shipment | None = None
+    """Makes a user's PythonBot. With neither, the script is the teacher's."""
 
     def controller(
         self, sides: int, supported: Bool[np.ndarray, " F"], rng: np.random.Generator
     ) -> Controller:
+        if self.code:
+            return PythonController(self.code.open(), supported)
         if self.plan:
             race, name = self.plan
             return Opponent(sides, PLANS[race][name])

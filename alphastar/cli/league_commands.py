@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 from fnmatch import fnmatchcase
-from itertools import combinations, compress, product
+from itertools import compress, product
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -10,7 +10,8 @@ import typer
 from rich.console import Group, RenderableType
 from rich.text import Text
 
-from alphastar.cli.match import Engine, Games, MapName, Ray, SaveReplays, Seed, Temperature, play_pairs
+import alphastar
+from alphastar.cli.match import Engine, Games, MapName, Ray, SaveReplays, Seed, Temperature
 from alphastar.cli.output import AsJson, emit
 from alphastar.errors import UsageError, suggest
 
@@ -144,14 +145,11 @@ def nash(
 @app.command()
 def ratings(run: Path, as_json: AsJson = False) -> None:
     """Rank a run's players by Elo and by Nash averaging, and report cycles and forgetting."""
-    from alphastar.training.roster import IMITATION
-    from alphastar.training.run_folder import RunFolder
     from league.report import standings_table
-    from league.standings import Standings
 
-    folder = RunFolder(run)
-    standings = Standings.of(folder.payoff(), IMITATION, folder.members())
-    emit(as_json, standings.to_json() | folder.manifest().context, standings_table(standings))
+    opened = alphastar.Run(run)
+    standings = opened.standings()
+    emit(as_json, standings.to_json() | opened.context, standings_table(standings))
 
 
 @app.command()
@@ -170,7 +168,7 @@ def lineage(run: Path, as_json: AsJson = False) -> None:
 
 @app.command()
 def tournament(
-    players: Annotated[list[str], typer.Argument(help="Two or more agent files, RUN:NAME or bot:NAME.")],
+    players: Annotated[list[str], typer.Argument(help="Two or more, named as for `match`.")],
     games: Games = 20,
     seed: Seed = 0,
     map_name: MapName = None,
@@ -183,13 +181,17 @@ def tournament(
     as_json: AsJson = False,
 ) -> None:
     """Play a round robin, and print its payoff table."""
-    from league.payoff import Payoff
-
-    if len(players) < 2 or len(set(players)) < len(players):
-        raise UsageError("A tournament needs two or more players, each named once.")
-    pairs = combinations(players, 2)
-    results, context = play_pairs(pairs, games, seed, map_name, engine, temperature, save_replays, ray)
-    _present(Payoff.from_results(players, results), context, csv, plot, as_json, in_full=True)
+    played = alphastar.tournament(
+        players,
+        games,
+        seed=seed,
+        map=map_name,
+        engine=engine,
+        temperature=temperature,
+        save_replays=save_replays,
+        ray=ray,
+    )
+    _present(played.payoff, played.context, csv, plot, as_json, in_full=True)
 
 
 @app.command()
@@ -209,19 +211,19 @@ def relative(
     """Relative population performance: the first league's win rate when both play their best mixtures."""
     import numpy as np
 
-    from alphastar.training.roster import IMITATION
-    from alphastar.training.run_folder import RunFolder
+    from alphastar.api.playing import play_pairs
     from league.payoff import Payoff
     from league.ratings import relative_performance
-    from league.standings import Standings
 
     if first.resolve() == second.resolve():
         raise UsageError("A league is level with itself. Give two different runs.")
-    rows, columns = (
-        [f"{run}:{name}" for name in Standings.of(RunFolder(run).payoff(), IMITATION).leaders(players)]
-        for run in (first, second)
-    )
-    results, context = play_pairs(product(rows, columns), games, seed, map_name, engine, 1.0, None, ray)
+    teams = [
+        [run.player(name) for name in run.standings().leaders(players)]
+        for run in map(alphastar.Run, (first, second))
+    ]
+    pairs = product(teams[0], teams[1])
+    results, context = play_pairs(pairs, games, seed=seed, map=map_name, engine=engine, ray=ray)
+    rows, columns = ([player.name for player in team] for team in teams)
     result = relative_performance(
         Payoff.from_results(rows + columns, results), rows, columns, np.random.default_rng(seed)
     )

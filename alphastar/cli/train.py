@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+import alphastar
 from alphastar.cli.league_commands import payoff_view
 from alphastar.cli.match import Ray
 from alphastar.cli.output import AsJson, emit
@@ -60,12 +61,10 @@ def train(
 
     settings = load_config(config, _overrides(overrides, engine, ray))
 
-    from alphastar.training.pipeline import run_training
-    from alphastar.training.progress import Reporter
     from alphastar.training.roster import MAIN, of_race
     from league.report import describe_series, mixture_table
 
-    summary = run_training(settings, out, replays, Reporter())
+    summary = alphastar.train(settings, out, replays=replays)
     races, lines = {}, []
     for race, headline in summary.headlines.items():
         races[race] = {
@@ -109,10 +108,6 @@ def imitate(
     from alphastar.training.config_files import load_config
 
     settings = load_config(config, _overrides(overrides, engine, ray))
-
-    from alphastar.training.pipeline import run_imitation
-    from alphastar.training.progress import Reporter
-
-    records = run_imitation(settings, out, replays, Reporter())
+    records = alphastar.imitate(settings, out, replays=replays)
     races = {race: {"imitation_against_teachers": series.to_json()} for race, series in records.items()}
     emit(as_json, races[settings.game.race] | {"races": races}, f"The agent plays as {out}:imitation.")

@@ -7,7 +7,7 @@ import numpy as np
 from jaxtyping import Int
 
 from alphastar.game.commands import to_commands
-from alphastar.game.controller import SEAT, Controller
+from alphastar.game.controller import SEAT, Controller, Decisions
 from alphastar.game.engine import Engine, GameSetup
 from alphastar.game.rate_limit import RateLimit
 from alphastar.game.statistic import Statistic, note_progress
@@ -19,13 +19,14 @@ from alphastar.training.recording import DecisionLog, assemble_replay, log_decis
 from replays.format import Replay
 
 _NOT_WAITING = -1
+_NOBODY = id(None)
 
 
 @dataclass(frozen=True)
 class Entrant:
     name: str
     controller: Controller | None
-    """None for the engine's own AI."""
+    """None for the engine's own AI, or for the caller, who must `act` for its `awaited` sides."""
     goal: Statistic
 
 
@@ -88,7 +89,7 @@ class Arena:
         note_progress(self.engine.observations, observed, self.seats)
         count_made(self.engine.observations, observed, self.tallies)
         self._waited[due] = 0
-        waiting = np.flatnonzero(self._waited != _NOT_WAITING)
+        waiting = np.flatnonzero((self._waited != _NOT_WAITING) & (self._controller_ids != _NOBODY))
         if len(waiting):
             self._waited[waiting] += 1
             # A group goes by its first member, since ids would break ties differently from run to run.
@@ -109,12 +110,19 @@ class Arena:
         self.engine.unknown_ids.clear()
         return incidents
 
+    def awaited(self) -> Int[np.ndarray, " B"]:
+        """The due sides that have no controller."""
+        return np.flatnonzero((self._waited != _NOT_WAITING) & (self._controller_ids == _NOBODY))
+
     def _serve(self, sides: Int[np.ndarray, " B"]) -> None:
-        observations = self.engine.observations
         game, owner = divmod(int(sides[0]), 2)
         controller = self._games[game][1][owner].controller
         assert controller is not None
-        decisions = controller.decide(observations, self.seats, sides)
+        self.act(sides, controller.decide(self.engine.observations, self.seats, sides))
+
+    def act(self, sides: Int[np.ndarray, " B"], decisions: Decisions) -> None:
+        """Carry out due sides' decisions, and put those sides to sleep."""
+        observations = self.engine.observations
         commands = to_commands(observations, sides, decisions.actions)
         loops = observations["loop"][sides]
         delays = self._rate_limit.delays(

@@ -1,7 +1,7 @@
 """Reading a run's settings: a preset or a TOML file, with overrides."""
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -98,10 +98,10 @@ def _check_limits(config: RunConfig) -> None:
                 raise UsageError(f"Bad setting: {key} = {value:,}: the limit is {limit:,}.")
 
 
-def load_config(source: str, overrides: Sequence[str] = ()) -> RunConfig:
+def load_config(source: str, overrides: Sequence[str] | Mapping[str, Any] = ()) -> RunConfig:
     """Overrides go over the file's settings, and those over the defaults."""
     tree = _read(source)
-    for key, value in map(parse_override, overrides):
+    for key, value in overrides.items() if isinstance(overrides, Mapping) else map(parse_override, overrides):
         tree = _lay_over(tree, {key: value})
     try:
         config = RunConfig.model_validate(tree)

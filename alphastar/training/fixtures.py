@@ -87,6 +87,10 @@ class Conditions:
                     f"{' against '.join(races)}. Choose other players or another map."
                 )
 
+    def check_players(self, *players: Player) -> None:
+        if self.venue.install is None and any(isinstance(player.members[0], Computer) for player in players):
+            raise UsageError("Blizzard's AI plays only in the real game. Add --engine sc2.")
+
     def draw_setup(
         self, seed: int, rng: np.random.Generator, races: tuple[str, str] = ("Protoss", "Protoss")
     ) -> GameSetup:
@@ -123,7 +127,7 @@ class Fixture:
     replay_path: Path | None = None
 
 
-def _take_side(player: Player, dealt: Statistic, deals_z: bool, rng: np.random.Generator) -> Side:
+def take_side(player: Player, dealt: Statistic, deals_z: bool, rng: np.random.Generator) -> Side:
     place = player.draw(rng)
     member = player.members[place]
     own = member.goal if isinstance(member, Bot) else player.own_goals.get(place)
@@ -141,8 +145,7 @@ def series(
     between two races, each player keeps its race's side.
     """
     computers = [member for member in (first.members[0], second.members[0]) if isinstance(member, Computer)]
-    if computers and conditions.venue.install is None:
-        raise UsageError("Blizzard's AI plays only in the real game. Add --engine sc2.")
+    conditions.check_players(first, second)
     if len(computers) == 2:
         raise UsageError(f"{first.name} cannot play {second.name}: one side must be an agent or a bot.")
     conditions.check_races((first.race, second.race))
@@ -161,8 +164,8 @@ def series(
             is_swapped = first.race != setup.races[0]
         one, other = (second, first) if is_swapped else (first, second)
         sides = (
-            _take_side(one, goals[one.race, 0], conditions.deals_z, rng),
-            _take_side(other, goals[other.race, 1], conditions.deals_z, rng),
+            take_side(one, goals[one.race, 0], conditions.deals_z, rng),
+            take_side(other, goals[other.race, 1], conditions.deals_z, rng),
         )
         setup = replace(setup, races=(one.race, other.race), computer=computers[0] if computers else None)
         fixtures.append(Fixture(setup, sides, is_swapped))

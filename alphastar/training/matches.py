@@ -2,27 +2,24 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 
-from alphastar.bots.catalogue import Bot, Script
-from alphastar.game.controller import Controller
 from alphastar.game.engine import Engine
-from alphastar.model.actor import Actor
 from alphastar.model.agent import Agent
-from alphastar.training.arena import Arena, Entrant, Outcome
+from alphastar.training.arena import Arena, Outcome
 from alphastar.training.courier import Parcel, parcelled
 from alphastar.training.crew import Crew
-from alphastar.training.fixtures import Fixture, Side
+from alphastar.training.fixtures import Fixture
 from alphastar.training.incidents import Incidents
 from alphastar.training.progress import Reporter
+from alphastar.training.usher import usher
 from alphastar.training.venue import Venue
 from league.files import atomic_path
 from league.results import GameResult
@@ -51,30 +48,6 @@ class Played:
     incidents: Incidents = field(default_factory=Incidents)
 
 
-def _usher(job: Job, engine: Engine) -> Callable[[Side], Entrant]:
-    """Sides that play by the same file or script share a controller, and so a batch."""
-    rng = np.random.default_rng([fixture.setup.seed for fixture in job.fixtures])
-    is_recorded = any(fixture.replay_path for fixture in job.fixtures)
-
-    @cache
-    def actor(path: Path) -> Controller:
-        agent = job.agents.get(path) or Agent.load(path)
-        return Actor(agent, engine, int(rng.integers(1 << 31)), job.temperature, is_recorded)
-
-    @cache
-    def bot(script: Script) -> Controller:
-        return script.controller(len(engine.observations), engine.supported, rng)
-
-    def enter(side: Side) -> Entrant:
-        if isinstance(side.member, Path):
-            return Entrant(side.name, actor(side.member), side.goal)
-        return Entrant(
-            side.name, bot(side.member.script) if isinstance(side.member, Bot) else None, side.goal
-        )
-
-    return enter
-
-
 def _settle(fixture: Fixture, outcome: Outcome, engine: Engine) -> GameResult:
     if fixture.replay_path and outcome.replay:
         write_replay(fixture.replay_path, outcome.replay)
@@ -93,7 +66,9 @@ def play_job(job: Job) -> Played:
     free = list(range(min(len(waiting), job.venue.games_at_once)))[::-1]
     in_play: dict[int, Fixture] = {}
     with closing(job.venue.open(len(free))) as engine:
-        arena, enter = Arena(engine), _usher(job, engine)
+        rng = np.random.default_rng([fixture.setup.seed for fixture in job.fixtures])
+        is_recorded = any(fixture.replay_path for fixture in job.fixtures)
+        arena, enter = Arena(engine), usher(engine, rng, job.agents, job.temperature, is_recorded)
         while waiting or in_play:
             while waiting and free:
                 game, fixture = free.pop(), waiting.popleft()

@@ -97,6 +97,11 @@ def _start_private_ray(cores: int, workers: int) -> None:
     os.environ["RAY_AUTH_MODE"], os.environ["RAY_AUTH_TOKEN"] = "token", secrets.token_hex(32)
     import ray
 
+    if ray._private.ray_constants.ENABLE_RAY_CLUSTER or ray.is_initialized():
+        raise UsageError(
+            "This program imported Ray before training did, so a private Ray would not be kept to loopback. "
+            "Import it later, set workers.ray=false, or give workers.address a cluster."
+        )
     # Even with no dashboard and no usage stats, Ray's API server probes cloud metadata addresses.
     with mock.patch("ray._private.node.Node.start_api_server"):
         ray.init(

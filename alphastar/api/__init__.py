@@ -1,0 +1,1 @@
+"""What the top of the package offers, and the commands call."""
