@@ -6,6 +6,7 @@ import typer
 
 from alphastar.cli import (
     bench,
+    compare,
     dashboard,
     doctor,
     fidelity,
@@ -32,6 +33,7 @@ app = typer.Typer(
 for command in (
     train.train,
     train.imitate,
+    compare.compare,
     match.match,
     match.players,
     watch.watch,
