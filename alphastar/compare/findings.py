@@ -151,7 +151,7 @@ def _result(name: str, study: Study, plan: Plan, records: Mapping[Task, Record],
     return Result(
         study.variants[name].ships,
         study.changes(name),
-        [run["frames"] for run in runs],
+        [int(run["frames"]) for run in runs],
         [run["league_cpu_s"] for run in runs],
         [records[trial.imitation].cpu_s for trial in trials],
         measures | {measure: win_rate(own[name]) for measure, own in scores.measures.items() if name in own},

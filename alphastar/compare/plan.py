@@ -113,7 +113,7 @@ class _Planner:
         self._population, self._digest_of_files = cache(lineups.population), cache(digest_of_files)
 
     def trial(self, name: str, seed: int) -> Trial:
-        variant = self._study.variants[name]
+        variant, response = self._study.variants[name], self._study.response
         result = self._result(name, seed)
         return Trial(
             self._imitation(variant.config, seed),
@@ -128,7 +128,7 @@ class _Planner:
                 lambda run: ([lineups.shipped(run, variant.ships, RESULT)], self._opponents),
             ),
             self._forgetting(name, seed) if variant.is_trained else None,
-            self._study.response and self._best_response(name, _seeded(self._study.response, seed)),
+            self._best_response(name, _seeded(response, seed)) if response else None,
         )
 
     def contest(self, first: str, second: str, seed: int) -> Task:
