@@ -12,6 +12,7 @@ import typer
 
 import alphastar
 from alphastar.cli.main import app
+from alphastar.compare.study import load_study
 from alphastar.game.scenario import find_scenario
 from alphastar.training.config_files import load_config
 from alphastar.training.players import find_player
@@ -105,4 +106,7 @@ def test_the_configs_and_scenarios_load(page, in_a_readers_folder):
     for number, text in enumerate(blocks(page, "toml")):
         path = Path(f"{page.stem}-{number}.toml").absolute()
         path.write_text(text, encoding="utf-8")
-        assert (find_scenario if "sides" in tomllib.loads(text) else load_config)(str(path))
+        keys = tomllib.loads(text)
+        assert (find_scenario if "sides" in keys else load_study if "variants" in keys else load_config)(
+            str(path)
+        )

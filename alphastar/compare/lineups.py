@@ -9,7 +9,7 @@ from alphastar.bots.catalogue import Bot
 from alphastar.compare.study import Ships, Study
 from alphastar.errors import UsageError
 from alphastar.game.scenario import find_scenario
-from alphastar.training.players import Player, agent_player, find_player, teacher_of
+from alphastar.training.players import Player, agent_player, load_player, run_player, teacher_of
 from alphastar.training.roster import CHAMPION, IMITATION, MAIN, NASH, of_race
 from alphastar.training.run_folder import RunFolder
 from league.members import ancestors
@@ -20,7 +20,7 @@ _LEVELS = ("easy", "medium", "hard")
 
 
 def shipped(run: Path, ships: Ships, name: str) -> Player:
-    return replace(find_player(f"{run}:{_PLAYERS[ships]}"), name=name)
+    return run_player(name, RunFolder(run), _PLAYERS[ships])
 
 
 def first_agents(run: Path) -> list[Player]:
@@ -50,7 +50,7 @@ def opponents(study: Study) -> list[Player]:
     race, maps = study.base.game.race, study.base.game.maps if study.base.engine == "sim" else ()
     scenarios = list(filter(None, map(find_scenario, maps)))
     if names := study.measures.opponents:
-        players = [replace(find_player(name), name=name) for name in dict.fromkeys(names)]
+        players = [load_player(name) for name in dict.fromkeys(names)]
         for player in players:
             if scenarios and player.kind == "benchmark":
                 raise UsageError(f"{player.name} cannot play in a scenario. Leave out measures.opponents.")
@@ -58,7 +58,7 @@ def opponents(study: Study) -> list[Player]:
                 raise UsageError(f"{player.name} plays only in the real game. Set engine=sc2.")
         return players
     if not scenarios:
-        return [find_player(f"bot:{race.lower()}-{level}") for level in _LEVELS]
+        return [load_player(f"bot:{race.lower()}-{level}") for level in _LEVELS]
     teacher = teacher_of(race)
     armies = {goal.order[0]: goal for scenario in scenarios for goal in scenario.goals if goal.order}
     return [

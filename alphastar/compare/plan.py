@@ -9,7 +9,7 @@ from typing import Any
 
 from alphastar.compare import lineups, measures, stages
 from alphastar.compare.study import RESULT, Ships, Study, settings_of
-from alphastar.compare.tasks import Task, Work, digest, digest_of_files, files_of
+from alphastar.compare.tasks import Task, Work, digest, digest_of_files, files_of, python_files
 from alphastar.training.beginnings import given_agents, given_datasets
 from alphastar.training.config import LeagueConfig, RunConfig
 from alphastar.training.fixtures import Conditions
@@ -88,7 +88,8 @@ def _context(config: RunConfig, players: Sequence[Player]) -> dict[str, str]:
 
 
 def _identity(players: Sequence[Player]) -> str:
-    return digest([(one.name, one.shares, digest_of_files(files_of([one]))) for one in players])
+    files = [*files_of(players), *python_files(one.name for one in players)]
+    return digest([[(one.name, one.shares) for one in players], digest_of_files(files)])
 
 
 def _seeded(config: RunConfig, seed: int) -> RunConfig:
@@ -171,10 +172,11 @@ class _Planner:
         if (key := f"run {digest(_deciding(config))}") not in self._tasks:
             guests = [replace(guest, name=called) for called, guest in find_guests(config).items()]
             _context(config, guests)
+            own_code = digest_of_files(python_files(settings_of(config).values()))
             self._tasks[key] = Task(
                 f"training {name}, seed {seed}",
                 Path("runs", name, f"seed-{seed}"),
-                self._inputs(config) | {"the rivals": _identity(guests)},
+                self._inputs(config) | {"the rivals": _identity(guests), "your Python files": own_code},
                 (imitation,),
                 partial(_training, config, guests, True),
                 config,

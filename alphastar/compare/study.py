@@ -15,9 +15,11 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt
 from alphastar.errors import UsageError, suggest
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.settings import Settings
+from alphastar.text_files import read_toml
 from alphastar.training.config import Names, RunConfig, WorkersConfig
-from alphastar.training.config_files import flatten, load_config, parse_override, read_toml
+from alphastar.training.config_files import flatten, load_config, parse_override
 from alphastar.training.roster import roster
+from alphastar.validation import explain
 from league.settings import Scheme
 
 STUDIES = {path.stem: path for path in sorted((Path(__file__).parent / "studies").glob("*.toml"))}
@@ -186,13 +188,7 @@ def _validated(fields: dict[str, Any]) -> _StudyFile:
     try:
         return _StudyFile.model_validate(fields)
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(map(str, first["loc"]))
-        if first["type"] != "extra_forbidden":
-            raise UsageError(f"Bad study: {key} = {first['input']!r}: {first['msg']}.") from error
-        known = [*_StudyFile.model_fields, *(_MEASURES + name for name in Measures.model_fields)]
-        hint = suggest(key, known) or " Settings of the runs go under [set], or under [variants.NAME]."
-        raise UsageError(f"A study has no key {key!r}.{hint}") from error
+        raise UsageError(f"Bad study: {explain(error, _StudyFile)}") from error
 
 
 def _with_options(file: _StudyFile, variants: Sequence[str], overrides: Sequence[str]) -> _StudyFile:
@@ -220,17 +216,14 @@ def _scaled(values: dict[str, Any], least: dict[str, int], scale: float) -> dict
 
 
 def _config(base: str, changes: dict[str, Any], scale: float) -> RunConfig:
-    def load(changes: dict[str, Any]) -> RunConfig:
-        texts = (f"{key}={json.dumps(one, ensure_ascii=False, default=str)}" for key, one in changes.items())
-        return load_config(base, list(texts))
-
     for key, value in changes.items():
         if key == "seed":
             raise UsageError("A study gives each run its seed. Use `seeds`, or --seeds.")
         if value != _FAIR.get(key, value):
             raise UsageError(f"Every run of a study has {key} = {json.dumps(_FAIR[key])}. Leave it out.")
     changes = changes | _FAIR | {"seed": 0}
-    config = load(changes | _scaled(settings_of(load(changes)), _LEAST_BUDGETS, scale))
+    budgets = _scaled(settings_of(load_config(base, changes)), _LEAST_BUDGETS, scale)
+    config = load_config(base, changes | budgets)
     roster(config)
     return config
 
@@ -256,19 +249,19 @@ def _variant(name: str, file: _StudyFile, scale: float) -> Variant:
 
 
 def _response_config(base: RunConfig, measures: Measures) -> RunConfig | None:
-    """One learner, paid for winning alone, that plays nobody but the result."""
+    """One learner that plays nobody but the result. Having a rival, it is paid for winning alone."""
     if measures.response_frames == 0:
         return None
-    rl = base.rl.model_dump() | {"pseudo_reward_share": 0} | measures.response_rl
+    rl = base.rl.model_dump() | measures.response_rl
     try:
         warm_up = ReinforcementConfig.model_validate(rl).critic_warm_up_frames
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        raise UsageError(f"Bad study: measures.response_rl.{first['loc'][0]}: {first['msg']}.") from error
+        raise UsageError(f"In measures.response_rl: {explain(error, ReinforcementConfig)}") from error
     frames = warm_up + (measures.response_frames or -(-base.league.frames // 4))
-    league = {
+    league = dict(base.league) | {
         "frames": frames,
-        "games": base.league.games,
+        "races": (),
+        "population": {"main": 1},
         # A mixture draws one member for each booking. Long ones would hide the others from each batch.
         "games_per_draw": 4,
         "rules": {

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -45,3 +46,9 @@ def digest_of_files(paths: Iterable[Path]) -> str:
 
 def files_of(players: Iterable[Player]) -> list[Path]:
     return [member for player in players for member in player.members if isinstance(member, Path)]
+
+
+def python_files(values: Iterable[Any]) -> list[Path]:
+    """The users' own code that names such as `py:FILE.py:CLASS` point to."""
+    found = (re.fullmatch(r"(?:py:)?(.+\.py):[\w.]+", value) for value in values if isinstance(value, str))
+    return [path for one in found if one and (path := Path(one[1]).expanduser()).is_file()]

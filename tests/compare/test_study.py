@@ -23,7 +23,7 @@ def test_only_the_league_has_exploiters_and_each_scheme_ships_its_own_result():
 def test_each_ingredient_is_on_where_the_study_says_whatever_the_preset_becomes():
     def parts(config):
         rl, has_teacher = config.rl, not config.starts_at_random
-        has_z = rl.pseudo_reward_share and rl.build_order_weight and rl.cumulative_weight
+        has_z = rl.z_share and rl.pseudo_reward_share and rl.build_order_weight and rl.cumulative_weight
         kl = rl.teacher_kl_weight or rl.opening_kl_weight
         return has_teacher, bool(has_teacher and kl), bool(has_teacher and has_z), bool(rl.upgo_weight)
 
@@ -74,14 +74,14 @@ def test_a_file_and_the_command_line_say_the_same(tmp_path):
         ({"variants": ["plain"]}, "2 to 30 variants"),
         ({"variants": ["plain", "again"]}, "are the same"),
         ({"variants": ["plain", "../up:rl.upgo_weight=0"]}, "cannot name a variant"),
-        ({"variants": ["plain", "b:rl.upgo=0"]}, "variant b: There is no setting 'rl.upgo'"),
+        ({"variants": ["plain", "b:rl.upgo=0"]}, "variant b: .*no setting 'rl.upgo'"),
         ({"variants": ["plain", "b:league.frames=999999"]}, "the same league.frames"),
         ({"variants": ["plain", "b:league.frames_of=main"]}, "Every run of a study has"),
         ({"variants": ["plain", "b:ships=champion"]}, "no champion"),
         ({"variants": ["plain", "b:ships=lattest"]}, "Did you mean 'latest'"),
         ({"overrides": ["seed=1"]}, "--seeds"),
-        ({"overrides": ["measures.game=4"]}, "Did you mean 'measures.games'"),
-        ({"overrides": ["measures.response_rl.rate=1"]}, "response_rl.rate"),
+        ({"overrides": ["measures.game=4"]}, "Did you mean 'games'"),
+        ({"overrides": ["measures.response_rl.rate=1"]}, "response_rl: there is no setting 'rate'"),
         ({"overrides": ["measures.opponents=bot:hard"]}, "cannot play in a scenario"),
         ({"overrides": ["league.frames=100"]}, "warming up"),
         ({"reference": "plane"}, "Did you mean 'plain'"),
@@ -92,3 +92,14 @@ def test_a_file_and_the_command_line_say_the_same(tmp_path):
 def test_a_bad_study_is_refused_with_the_cause(changes, message):
     with pytest.raises(UsageError, match=message):
         plan_study(load_study(**{"base": "skirmish", "variants": TWO} | changes))
+
+
+def test_an_edited_rival_is_another_study(tmp_path):
+    bot = tmp_path / "mine.py"
+    source = "from alphastar import PythonBot\nclass Idle(PythonBot):\n    race = 'Protoss'\n"
+    variants, bases = ["plain", f"hunter:league.learners.main.rival=py:{bot}:Idle"], []
+    for comment in ("", "", "# Edited."):
+        bot.write_text(f"{source}    def step(self, view): pass\n{comment}")
+        plan = plan_study(load_study(base="skirmish", variants=variants, seeds=1))
+        bases.append(plan.trials["hunter"][0].run.basis)
+    assert bases[0] == bases[1] != bases[2]
