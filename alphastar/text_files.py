@@ -22,7 +22,8 @@ def read_text(path: Path, limit_mib: int = 1) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path)
+    if not (text := read_text(path)).strip():
+        raise UsageError(f"{path} is empty.")
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:

@@ -70,9 +70,9 @@ def read_archive(path: str | Path, kind: str, version: int) -> tuple[dict[str, A
     path = Path(path)
     with _parsing(path, kind):
         npz = zstandard.ZstdDecompressor().decompress(_read_frame(path, kind), allow_extra_data=False)
-        header = _read_header(io.BytesIO(npz).read, path, kind, version)
         with zipfile.ZipFile(io.BytesIO(npz)) as listing:
             members = listing.infolist()[1:]
+        header = _read_header(io.BytesIO(npz).read, path, kind, version)
         # Members that overlapped would each be copied, however many there were.
         require(sum(member.file_size for member in members) <= len(npz), "the members overlap")
         return header, {
@@ -90,7 +90,8 @@ def read_header(path: str | Path, kind: str, version: int) -> dict[str, Any]:
 
 def _read_header(read_up_to: Callable[[int], bytes], path: Path, kind: str, version: int) -> dict[str, Any]:
     def read(size: int) -> bytes:
-        require(len(content := read_up_to(size)) == size, "it ends within its header")
+        if len(content := read_up_to(size)) < size:
+            raise zstandard.ZstdError("it ends within its header")
         return content
 
     signature, size, *name_and_extra = _ZIP_MEMBER_START.unpack(read(_ZIP_MEMBER_START.size))

@@ -125,6 +125,8 @@ def decode(
     wanted = SideFilter.parse(race, min_mmr, result)
     if not folder.exists():
         raise UsageError(f"{folder} does not exist. Give a folder of replays, or one replay.")
+    if out.is_file():
+        raise UsageError(f"{out} is a file. Give --out a folder for the dataset.")
     paths, refused = claim_places(_expand([folder]), folder, out)
     real, own = [path for path in paths if is_real(path)], [path for path in paths if not is_real(path)]
     report = DecodingReport.of(refused) + decode_own_replays(own, folder, out, workers)

@@ -1,6 +1,5 @@
 """Fights that begin with their armies in place. A scenario is named where a map would be."""
 
-import tomllib
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Self
@@ -14,6 +13,8 @@ from alphastar.game.rules import LOOPS_PER_SECOND, UNIT_RULES, Kind
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import DATA_FOLDER, UNITS, UPGRADES
 from alphastar.settings import Settings
+from alphastar.text_files import read_toml
+from alphastar.validation import explain
 
 SCENARIOS = {path.stem: path for path in sorted((DATA_FOLDER / "scenarios").glob("*.toml"))}
 MARGIN = 5
@@ -115,12 +116,6 @@ def find_scenario(name: str) -> Scenario | None:
     if path.suffix.lower() != ".toml":
         return None
     try:
-        return Scenario.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except FileNotFoundError as error:
-        raise UsageError(f"There is no scenario file {path}.") from error
-    except (UnicodeDecodeError, tomllib.TOMLDecodeError) as error:
-        raise UsageError(f"The scenario {path} is not TOML in UTF-8: {error}.") from error
+        return Scenario.model_validate(read_toml(path))
     except pydantic.ValidationError as error:
-        first = error.errors()[0]
-        key, reason = ".".join(map(str, first["loc"])), first["msg"].removeprefix("Value error, ")
-        raise UsageError(f"Bad scenario {path}: {f'{key}: ' if key else ''}{reason}") from error
+        raise UsageError(f"Bad scenario {path}: {explain(error, Scenario)}") from error

@@ -7,10 +7,13 @@ from alphastar.game.action import HEADS, MAX_SELECTED, USES_HEAD
 from alphastar.game.bitmap import MAX_MAP_SIDE
 from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.observation import MAX_BASES, MAX_EFFECTS, MAX_UNITS
-from alphastar.game.rules import QUEUE_LENGTH
-from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, RACES, UNIT_COUNT
+from alphastar.game.rules import FUNCTION_RULES, QUEUE_LENGTH, UNIT_RULES, Kind
+from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, RACES, UNIT_COUNT, UNITS
 
 _BUFF_COUNT, _RACE_COUNT = len(BUFFS), len(RACES)
+# What these are making is looked up among the unit types, and so cannot be an upgrade.
+_MAKES_UNITS_ONLY = (UNIT_RULES["kind"] == Kind.WORKER) | (np.arange(UNIT_COUNT) == UNITS["Egg"])
+_IS_RESEARCH = FUNCTION_RULES["makes"][:, 0] >= UNIT_COUNT
 _SELECTED, _TARGET = HEADS.index("selected"), HEADS.index("target")
 
 
@@ -96,6 +99,7 @@ def _unit_is_sound(unit: Record, game_map: Record) -> bool:
         and 0 <= unit.add_on_type < UNIT_COUNT
         and unit.order_count <= QUEUE_LENGTH
         and _all_below(unit.orders, QUEUE_LENGTH, FUNCTION_COUNT)
+        and not (unit.order_count and _MAKES_UNITS_ONLY[unit.type] and _IS_RESEARCH[unit.orders[0]])
         and _all_below(unit.buffs, len(unit.buffs), _BUFF_COUNT)
         and _is_on(game_map, unit.x, unit.y)
     )

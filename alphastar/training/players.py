@@ -166,9 +166,11 @@ def find_player(name: str) -> Player:
         return run_player(name, RunFolder(Path(source)), member)
     if Path(name).is_dir():
         raise UsageError(f"{name} is a folder. Name one of its players, such as {name}:main.")
+    runs = (f"{path.parent}:{member}" for path in Path(source).parent.glob("*/run.json"))
+    nearby = [*BOTS, *runs, *map(str, Path(name).parent.glob("*.agent"))]
     raise UsageError(
         f"There is no player {name!r}. Give an agent file, RUN:NAME, pretrained:RACE, bot:NAME or "
-        "py:FILE.py:CLASS; `alphastar players` lists them."
+        f"py:FILE.py:CLASS; `alphastar players` lists them.{suggest(name, nearby)}"
     )
 
 

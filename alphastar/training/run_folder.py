@@ -104,7 +104,7 @@ class RunFolder:
             nearby = (*self.root.parent.glob("*/run.json"), *self.root.glob("*/run.json"))
             raise UsageError(
                 f"{self.root} is not a run: it has no run.json. Give the --out folder of a training."
-                + suggest(str(self.root), sorted(str(path.parent) for path in nearby))
+                + suggest(str(self.root), sorted({str(path.parent) for path in nearby}))
             )
         text = read_text(self.manifest_path, _MANIFEST_LIMIT_MIB)
         try:

@@ -9,13 +9,12 @@ from urllib.parse import urlencode
 from replays import format as ours
 from replays import sc2replay
 from replays.errors import ReplayError
+from replays.folders import find_files
 from replays.format import Replay
 from replays.info import is_ours
 from replays.viewer.game_page import game_page
 from replays.viewer.pages import build_page
 from replays.viewer.server import NOT_FOUND, Response
-
-_SUFFIXES = (ours.SUFFIX, sc2replay.SUFFIX.lower())
 
 
 @lru_cache(maxsize=1 << 16)
@@ -39,13 +38,8 @@ class Shelf:
 
     def files(self) -> dict[str, Path]:
         """By path within the folder: subfolders in order, and in each the highest-numbered game first."""
-        found = {
-            path
-            for path in self._folder.rglob("*")
-            if path.suffix.lower() in _SUFFIXES
-            and path.is_file()
-            and path.resolve().is_relative_to(self._folder)
-        }
+        listed = find_files(self._folder, ours.SUFFIX, sc2replay.SUFFIX)
+        found = {path for path in listed if path.resolve().is_relative_to(self._folder)}
         # A game on the real engine is saved in both formats, and ours holds more.
         kept = (
             path for path in found if path.suffix == ours.SUFFIX or path.with_suffix(ours.SUFFIX) not in found

@@ -19,10 +19,11 @@ from tests.damage import mutations, rounds, survivors
 
 @pytest.fixture
 def game():
-    """Four steps in which a Zealot attacks another under a storm, on a map of 32 tiles a side."""
+    """Four steps in which a Probe attacks another under a storm, on a map of 32 tiles a side."""
     observations = np.zeros(2, OBSERVATION)
     observations["unit_count"], observations["effect_count"] = 2, 1
-    observations["units"]["type"], observations["units"]["alliance"][:, :2] = UNITS["Zealot"], (1, 4)
+    observations["units"]["type"], observations["units"]["alliance"][:, :2] = UNITS["Probe"], (1, 4)
+    observations["units"]["order_count"] = 1
     maps = observations["map"]
     maps["width"], maps["height"], maps["playable"], maps["enemy_start"] = 32, 32, (2, 2, 30, 30), 20
     writer = DemonstrationWriter(4, maps)
@@ -71,6 +72,7 @@ def with_scenes(game, packed):
         ("units.add_on_type", -1),
         ("units.order_count", 99),
         ("units.orders", FUNCTION_COUNT),
+        ("units.orders", FUNCTIONS["Research_Charge_quick"]),
         ("units.buffs", 255),
         ("units.x", 32),
         ("units.y", np.nan),

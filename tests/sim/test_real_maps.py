@@ -17,9 +17,10 @@ from alphastar.protocol.grids import read_image
 from alphastar.sim.maps import find_layout, find_terrain
 from alphastar.sim.maps.captures import read_capture
 from alphastar.sim.maps.layout import under
-from alphastar.sim.maps.library import FOLDER_VARIABLE, write_map
+from alphastar.sim.maps.library import FOLDER_VARIABLE, read_map, write_map
 from alphastar.sim.maps.rocks import standing_rocks
 from alphastar.training.decoding import demonstration_of
+from tests.damage import mutations, rounds, survivors
 from tests.helpers import MINUTE, Scene
 from tests.ladder_maps import BASES, EVERY_MAP, bot_game, ladder_map, recorded_game
 from tests.program import answer, run
@@ -236,3 +237,11 @@ def test_a_bad_capture_is_refused(shared_data, tmp_path, observation, message):
 def test_blizzards_own_file_is_sent_to_the_install():
     with pytest.raises(UsageError, match="--from-install AcropolisLE"):
         find_terrain("Downloads/AcropolisLE.SC2Map")
+
+
+@rounds(40)
+def test_a_damaged_map_file_is_refused_by_name_or_can_be_laid_out(acropolis, tmp_path, count):
+    content = acropolis.to_map().model_dump_json().encode()
+    contents = mutations(content, count, within=content.index(b'"ground"') + 500)
+    for real_map in survivors(tmp_path / "map.json", contents, read_map, UsageError):
+        assert len(real_map.layout(0).starts) == 2

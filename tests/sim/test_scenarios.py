@@ -69,8 +69,9 @@ def test_a_file_saved_on_windows_gives_the_same_scenario(tmp_path):
         ("count = 27", "count = 2700", "less than or equal to 250"),
         ("27, at = [9, 16]", "27, at = [31, 16]", "not 5 tiles inside"),
         ('"Marine", count = 27', '"Pylon", count = 1', "needs choice_seconds"),
-        ("seconds = 64", "second = 64", "seconds"),
-        ("seconds = 64", "seconds = ", "not TOML"),
+        ("seconds = 64", "second = 64", "Did you mean 'seconds'"),
+        ("count = 27", "Count = 27", "'sides.0.squads.0.Count'. Did you mean 'count'"),
+        ("seconds = 64", "seconds = ", "not valid TOML"),
     ],
 )
 def test_a_bad_scenario_is_refused_by_its_fault(tmp_path, before, after, message):

@@ -32,6 +32,7 @@ def test_overrides_go_over_the_file_and_the_file_over_its_bases(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("", "is empty"),
         ("seed = ", "not valid TOML"),
         ('base = "mine.toml"', "must be a preset"),
         ("[modle]\ncore_width = 8", "Did you mean 'model'"),

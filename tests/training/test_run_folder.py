@@ -4,6 +4,7 @@ import pytest
 
 from alphastar.errors import UsageError
 from alphastar.training.config_files import load_config
+from alphastar.training.players import find_player
 from alphastar.training.run_folder import VERSION, Manifest, RunFolder
 from tests.damage import mutations, rounds, survivors
 
@@ -32,6 +33,20 @@ def test_a_misspelt_run_or_its_parent_suggests_it(run):
     for root in (run.root.with_name("demo run"), run.root.parent):
         with pytest.raises(UsageError, match=r"not a run.*Did you mean '.*démo run'"):
             RunFolder(root).manifest()
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("protoss-rush", "bot:protoss-rush"),
+        ("BOT:Zerg-Teacher", "bot:zerg-teacher"),
+        ("demo run:main", "démo run:main"),
+    ],
+)
+def test_a_misspelt_player_suggests_the_right_one(run, monkeypatch, name, meant):
+    monkeypatch.chdir(run.root.parent)
+    with pytest.raises(UsageError, match=f"Did you mean '{meant}'"):
+        find_player(name)
 
 
 def test_stray_files_are_no_players(run):
