@@ -128,7 +128,7 @@ def test_on_ray_a_run_listens_on_loopback_only_and_resumes_after_a_kill(tmp_path
     ("command", "message"),
     [
         ("train smoek --out {new}", "Did you mean 'smoke'"),
-        ("train smoke --out {new} --set league.frame=1", "Did you mean 'league.frames'"),
+        ("train smoke --out {new} --set league.frame=1", "'league.frame'. Did you mean 'frames'"),
         ("train smoke --out {new} --set datasets={new}", "holds no dataset"),
         ("train smoke --out {new} --set seed=-1", "seed = -1"),
         ("train smoke --out {new} --set game.maps=['tiny']", "no map 'tiny'"),
