@@ -15,9 +15,7 @@ from alphastar.game.rules import BASE_RADIUS, MAX_SUPPLY, UNIT_RULES, Kind
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
 from alphastar.sim.engine import Sim
-from alphastar.sim.founding import _PLACEMENT as PLACEMENT
-from alphastar.sim.founding import Placement
-from alphastar.sim.founding import _populate as populate
+from alphastar.sim.founding import PLACEMENT, Placement, populate
 from alphastar.sim.maps import Layout, find_layout
 from alphastar.sim.roster import STARTING_UNITS
 from alphastar.sim.state import NOBODY

@@ -27,7 +27,7 @@ def _torch() -> "Finding":
 
 
 def _kernel_cache() -> "Finding":
-    from alphastar.game.jit import cache_root
+    from alphastar.game.kernel_cache import cache_root
     from alphastar.sc2.doctor import Finding
 
     folder = cache_root()

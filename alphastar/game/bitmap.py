@@ -6,7 +6,7 @@ Bit `x % 64` of `bitmap[y, x // 64]` is the tile at world (x, y); y points up, a
 import numpy as np
 from jaxtyping import Bool, Int64
 
-from alphastar.game.jit import kernel
+from alphastar.game.jit import kernel, leaf, unsigned
 
 MAX_MAP_SIDE = 256
 WORDS_PER_ROW = MAX_MAP_SIDE // 64
@@ -26,7 +26,7 @@ def unpack(bitmap: Bitmap, width: int, height: int) -> Bool[np.ndarray, "H W"]:
     return np.unpackbits(bitmap[:height].view(np.uint8), axis=1, count=width, bitorder="little").view(bool)
 
 
-@kernel
+@leaf
 def is_set(bitmap: Bitmap, x: int, y: int) -> bool:
     return (bitmap[y, x >> 6] >> (x & 63)) & 1 == 1
 
@@ -47,7 +47,7 @@ def fill(bitmap: Bitmap, left: int, bottom: int, right: int, top: int) -> None:
             bitmap[y, word] |= bits
 
 
-@kernel
+@leaf
 def count(bitmap: Bitmap, left: int, bottom: int, right: int, top: int) -> int:
     """Set tiles in a rectangle. Tiles off the map are not set."""
     left, right = max(left, 0), min(right, MAX_MAP_SIDE)
@@ -55,7 +55,7 @@ def count(bitmap: Bitmap, left: int, bottom: int, right: int, top: int) -> int:
     for word in range(left >> 6, (right + 63) >> 6):
         bits = span(word, left, right)
         for y in range(max(bottom, 0), min(top, MAX_MAP_SIDE)):
-            total += _population(bitmap[y, word] & bits)
+            total += _population(bitmap[unsigned(y), unsigned(word)] & bits)
     return total
 
 
@@ -70,13 +70,18 @@ def _population(bits: int) -> int:
 
 @kernel
 def copy(source: Bitmap, destination: Bitmap, height: int) -> None:
-    for y in range(height):
-        for word in range(WORDS_PER_ROW):
-            destination[y, word] = source[y, word]
+    for word in range(height * WORDS_PER_ROW):
+        destination.flat[word] = source.flat[word]
+
+
+@kernel
+def overlay(source: Bitmap, where: Bitmap, destination: Bitmap, height: int) -> None:
+    """Copy those tiles that are set in `where`."""
+    for word in range(height * WORDS_PER_ROW):
+        destination.flat[word] ^= (destination.flat[word] ^ source.flat[word]) & where.flat[word]
 
 
 @kernel
 def clear(bitmap: Bitmap, height: int) -> None:
-    for y in range(height):
-        for word in range(WORDS_PER_ROW):
-            bitmap[y, word] = 0
+    for word in range(height * WORDS_PER_ROW):
+        bitmap.flat[word] = 0

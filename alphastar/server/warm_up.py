@@ -1,6 +1,9 @@
 """Compiling the server's kernels ahead of its first game."""
 
-from alphastar.game.engine import Computer
+import sys
+from functools import partial
+
+from alphastar.compiling import ENGINE, TEACHERS, compile_ahead
 from alphastar.game.rules import PRODUCTS, PYLON
 from alphastar.protocol import messages
 from alphastar.sc2.ids import ABILITIES
@@ -11,10 +14,9 @@ from alphastar.server.queries import Oracle
 
 
 def warm_up() -> None:
-    """Call each kernel once, which leaves it in the disk cache."""
-    players = (Player(), Player(computer=Computer("VeryHard")))
-    match = Match(Lobby(map="small", map_name="", map_path="", seed=0, players=players))
-    match.seat_computers()
+    """Its own few are called once here, which leaves them on disk."""
+    compile_ahead((ENGINE, TEACHERS), partial(print, file=sys.stderr))
+    match = Match(Lobby(map="small", map_name="", map_path="", seed=0, players=(Player(), Player())))
     match.advance(1)
     observation, queries = match.sim.observations[0], messages("query")
     grids.walkable(observation)

@@ -1,21 +1,40 @@
-"""Circles of tiles, for sight and creep."""
+"""Circles of tiles, for sight and creep. Each reaches no ground that is higher than its own level.
+
+A CANVAS gathers them, one plane for each level. Its rows lie side by side, so LLVM paints many at once.
+"""
 
 import numpy as np
 
 from alphastar.game import bitmap
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, kernel, leaf, unsigned
+from alphastar.sim.state import CLIFF_LEVELS, MOST_RADIUS
 
-_RADII = np.arange(16)
-_HALF_CHORDS = np.sqrt(np.maximum((_RADII[:, None] + 0.5) ** 2 - _RADII**2, 0)).astype(np.int64)
+_SPAN = 2 * MOST_RADIUS + 2
+_OFFSETS = np.arange(_SPAN) - MOST_RADIUS
+_COVERS = np.hypot(_OFFSETS[:, None], _OFFSETS) <= np.arange(MOST_RADIUS + 1)[:, None, None] + 0.5
+_ROWS = (_COVERS.astype(np.int64) << np.arange(_SPAN)).sum(2)
+"""[radius, row]: each circle's tiles as bits, round a centre at row and bit MOST_RADIUS."""
+
+
+@leaf
+def paint_circle(game: Record, canvas: Record, level: int, x: float, y: float, radius: int) -> None:
+    column, planes = int(x), canvas.planes
+    for word in range(max(column - radius, 0) >> 6, (min(column + radius, game.map.width - 1) >> 6) + 1):
+        shift = column - MOST_RADIUS - 64 * word
+        down, up = max(-shift, 0), max(shift, 0)
+        for row in range(_SPAN):
+            bits = _ROWS[unsigned(radius), row] >> down << up
+            planes[unsigned(level), unsigned(word), unsigned(int(y) + row)] |= bits
 
 
 @kernel
-def paint_circle(
-    game: Record, tiles: bitmap.Bitmap, within: bitmap.Bitmap, x: float, y: float, radius: int
-) -> None:
-    column, centre = int(x), int(y)
-    for row in range(max(centre - radius, 0), min(centre + radius + 1, game.map.height)):
-        half = _HALF_CHORDS[radius, abs(row - centre)]
-        left, right = max(column - half, 0), min(column + half + 1, game.map.width)
-        for word in range(left >> 6, (right + 63) >> 6):
-            tiles[row, word] |= bitmap.span(word, left, right) & within[row, word]
+def take_circles(game: Record, canvas: Record, tiles: bitmap.Bitmap) -> None:
+    """Set `tiles` to those that were reached, and `canvas.sky` to the whole circles. The planes are wiped."""
+    for word in range((game.map.width + 63) >> 6):
+        for y in range(game.map.height):
+            reached = whole = 0
+            for level in range(CLIFF_LEVELS):
+                bits = canvas.planes[level, word, y + MOST_RADIUS]
+                canvas.planes[level, word, y + MOST_RADIUS] = 0
+                reached, whole = reached | bits & game.no_higher_than[level, y, word], whole | bits
+            tiles[y, word], canvas.sky[y, word] = reached, whole

@@ -33,7 +33,7 @@ class Sim:
         )
         self.observations = np.zeros(2 * games, OBSERVATION)
         self.unknown_ids: Counter[tuple[str, int]] = Counter()
-        self._sides = self.games["sides"]
+        self._sides, self._order = self.games["sides"], scratch(ORDER)
         self._trackers: dict[int, Tracker] = {}
 
     def start(self, game: int, setup: GameSetup, record: bool = False, layout: Layout | None = None) -> None:
@@ -45,7 +45,7 @@ class Sim:
             self._trackers[game].take_frame()
 
     def issue(self, sides: Int[np.ndarray, " B"], commands: np.ndarray) -> Int[np.ndarray, " B"]:
-        return issue_commands(self.games, sides, commands, scratch(ORDER))
+        return issue_commands(self.games, sides, commands, self._order)
 
     def sleep(self, sides: Int[np.ndarray, " B"], delays: Int[np.ndarray, " B"]) -> None:
         games, owners = np.divmod(sides, 2)

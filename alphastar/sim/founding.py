@@ -5,7 +5,6 @@ from typing import TypeAlias
 import numpy as np
 
 from alphastar.errors import UsageError, suggest
-from alphastar.game import bitmap
 from alphastar.game.engine import GameSetup
 from alphastar.game.jit import Record, entry_kernel, int64
 from alphastar.game.observation import CHANGING_PLANES
@@ -20,14 +19,14 @@ from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.maps import Layout, find_layout, open_ground
 from alphastar.sim.order_queue import aim_at, interrupt
 from alphastar.sim.roster import STARTING_MINERALS, STARTING_UNITS, STARTING_WORKERS
-from alphastar.sim.state import CLIFF_LEVELS, NEUTRAL, NOBODY, TERRAIN
+from alphastar.sim.state import NEUTRAL, NOBODY
 from alphastar.sim.stocktaking import take_stock
+from alphastar.sim.terrain import lay_terrain
 from alphastar.sim.vision import remember, update_vision
 
-_ELEVATION_PER_LEVEL = 16
 _GOLDEN_ANGLE = 2.4
 
-_PLACEMENT = np.dtype([("type", "i2"), ("owner", "i2"), ("x", "f4"), ("y", "f4"), ("patch", "i4")])
+PLACEMENT = np.dtype([("type", "i2"), ("owner", "i2"), ("x", "f4"), ("y", "f4"), ("patch", "i4")])
 Placement: TypeAlias = tuple[float, ...]
 """A unit's type, owner and point, and the slot of the patch that it mines or NOBODY."""
 
@@ -38,25 +37,11 @@ def _forget_last_game(game: Record, observations: np.ndarray) -> None:
     game["loop"] = game["neutral_slots"] = game["used_slots"] = game["births"] = game["pulse_count"] = 0
     game["flow"]["goals"], game["flow"]["last_used"] = NOBODY, 0
     game["sides"].view(np.uint8).fill(0)
-    game["map"]["elevation"] = game["map"]["bases"] = game["creep"] = game["has_creep"] = game["fight"] = 0
+    game["canvases"]["planes"] = 0
+    game["creep"] = game["has_creep"] = 0
+    game["fight"]["is_on"] = game["fight"]["choice_loops"] = game["fight"]["recruits"] = 0
     for plane in CHANGING_PLANES:
         observations[plane] = 0
-
-
-def _lay_terrain(game: Record, layout: Layout) -> None:
-    height, width = layout.pathable.shape
-    game_map = game["map"]
-    game_map["width"], game_map["height"], game_map["playable"] = width, height, layout.playable
-    game_map["pathable"], game_map["buildable"] = bitmap.pack(layout.pathable), bitmap.pack(layout.buildable)
-    game_map["elevation"][:height, :width] = layout.elevation
-    game_map["base_count"] = len(layout.bases)
-    game_map["bases"][: len(layout.bases)] = np.unique(layout.bases, axis=0)
-    # Real maps have stray tiles far below their lowest ground.
-    rise = layout.elevation.astype(int) - np.quantile(layout.elevation[layout.pathable], 0.01, method="lower")
-    levels = np.clip(np.round(rise / _ELEVATION_PER_LEVEL), 0, CLIFF_LEVELS - 1)
-    game["levels"][: levels.size] = levels.ravel()
-    game["no_higher_than"] = [bitmap.pack(levels <= level) for level in range(CLIFF_LEVELS)]
-    game["obstacles"][: levels.size] = np.where(layout.pathable, 0, TERRAIN).ravel()
 
 
 def _settlers(layout: Layout, owner: int, race: str) -> list[Placement]:
@@ -78,7 +63,7 @@ def _settlers(layout: Layout, owner: int, race: str) -> list[Placement]:
 
 def _troops(scenario: Scenario, owner: int, force: Force, rng: np.random.Generator) -> list[Placement]:
     """Each squad as a tight spiral, turned at random."""
-    placed, size = [], np.array(scenario.size)
+    placed, size = list[Placement](), np.array(scenario.size)
     for squad in force.squads:
         unit_type, places = UNITS[squad.unit], np.arange(squad.count)
         angles = _GOLDEN_ANGLE * places + rng.uniform(0, 2 * np.pi)
@@ -86,7 +71,7 @@ def _troops(scenario: Scenario, owner: int, force: Force, rng: np.random.Generat
         points = np.clip(squad.at + (radii * [np.cos(angles), np.sin(angles)]).T, 2.5, size - 2.5)
         if footprint := UNIT_RULES["footprint_width"][unit_type]:
             points = np.floor(points - footprint / 2 + 0.5) + footprint / 2
-        placed += [(unit_type, owner, *point, NOBODY) for point in (size - points if owner else points)]
+        placed += [(unit_type, owner, x, y, NOBODY) for x, y in (size - points if owner else points).tolist()]
     return placed
 
 
@@ -104,7 +89,8 @@ def _stage(game: Record, scenario: Scenario, seed: int) -> tuple[Layout, list[Pl
 
 
 @entry_kernel
-def _populate(game: Record, placements: np.ndarray) -> None:
+def populate(game: Record, placements: np.ndarray) -> None:
+    """Add PLACEMENT records to a game. Resources come before all else."""
     hall_tag = 0
     for placement in placements:
         body = game.bodies[spawn(game, placement.type, placement.owner, placement.x, placement.y)]
@@ -122,6 +108,13 @@ def _populate(game: Record, placements: np.ndarray) -> None:
     take_stock(game)
     spread_creep(game)
     update_vision(game)
+
+
+@entry_kernel
+def _show_map(game: Record, observations: np.ndarray) -> None:
+    """NumPy would copy it field by field."""
+    for observation in observations:
+        observation.map = game.map
 
 
 def found_game(
@@ -142,11 +135,11 @@ def found_game(
         resources = zip(layout.resource_types.tolist(), layout.resource_positions.tolist(), strict=True)
         placed = [(unit_type, NEUTRAL, x, y, NOBODY) for unit_type, (x, y) in resources]
         placed += _settlers(layout, 0, races[0]) + _settlers(layout, 1, races[1])
-    _lay_terrain(game, layout)
+    lay_terrain(game, layout)
     game["time_limit"] = scenario.time_limit_loops if scenario else setup.time_limit_loops
     game["running"], game["recording"] = True, record
     players["race"] = [RACES.index(race) for race in races]
     players["enemy_race"] = players["race"][::-1]
-    _populate(game, np.array(placed, _PLACEMENT))
-    observations["map"] = game["map"]
+    populate(game, np.array(placed, PLACEMENT))
+    _show_map(game, observations)
     observations["map"]["start"], observations["map"]["enemy_start"] = layout.starts, layout.starts[::-1]

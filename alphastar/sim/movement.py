@@ -2,9 +2,11 @@
 
 import math
 
+from numba.cpython.unsafe.numbers import trailing_zeros
+
 from alphastar.game import bitmap
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, float32, float64, inlined, int64, kernel
+from alphastar.game.jit import Record, float32, float64, inlined, int64, kernel, leaf, unsigned
 from alphastar.game.rules import BASE_RADIUS
 from alphastar.sim.figures import figures_of
 from alphastar.sim.order_queue import verb_of
@@ -17,6 +19,7 @@ _REPLAN_LOOPS = 16
 _ARRIVAL_MARGIN = 0.01  # A walker stops this far inside its reach, so that rounding cannot leave it outside.
 _STRAIGHT = -1.0  # In place of a waypoint: head for the goal itself.
 _GROUND_PUSH, _AIR_PUSH = 0.45, 0.05
+_BLOCK = 32
 _BRACED_PUSH = 0.25  # A unit that is firing or holding gives way this much less.
 
 
@@ -36,9 +39,9 @@ def _shift(game: Record, body: Record, dx: float, dy: float, obstacles: int) -> 
         body.y = y
 
 
-@kernel
+@leaf
 def step_out_of_buildings(game: Record, body: Record) -> None:
-    if game.obstacles[tile_at(game, body.x, body.y)]:
+    if game.obstacles[unsigned(tile_at(game, body.x, body.y))]:
         body.x, body.y = nearest_free_point(game, float64(body.x), float64(body.y))
 
 
@@ -112,14 +115,29 @@ def _gather_crowd(game: Record, flying: bool) -> int:
     return count
 
 
+@leaf
+def _overlaps(crowd: Record, member: int, first: int) -> int:
+    """As bits, which of a block of places overlap the member. With no branch, LLVM tests many at once."""
+    x, y, radius, bits = crowd.x[member], crowd.y[member], crowd.radius[member], 0
+    for place in range(_BLOCK):
+        other = unsigned(first + place)
+        dx, dy, contact = x - crowd.x[other], y - crowd.y[other], radius + crowd.radius[other]
+        bits |= (dx * dx + dy * dy < contact * contact) << place
+    return bits
+
+
 @kernel
 def _push_on(crowd: Record, count: int, member: int) -> tuple[float, float]:
     """The sum of this member's overlaps with the rest, each pointing away from the other."""
     push_x = push_y = 0.0
     x, y, radius = crowd.x[member], crowd.y[member], crowd.radius[member]
-    for other in range(count):
-        dx, dy, contact = x - crowd.x[other], y - crowd.y[other], radius + crowd.radius[other]
-        if dx * dx + dy * dy < contact * contact and other != member:
+    for first in range(0, count, _BLOCK):
+        bits = _overlaps(crowd, member, first) & ~(-1 << min(count - first, _BLOCK))
+        if first <= member < first + _BLOCK:
+            bits &= ~(1 << (member - first))
+        while bits:
+            other, bits = first + trailing_zeros(bits), bits & (bits - 1)
+            dx, dy, contact = x - crowd.x[other], y - crowd.y[other], radius + crowd.radius[other]
             gap = math.sqrt(dx * dx + dy * dy)
             if gap == 0:
                 push_x += contact if member > other else -contact

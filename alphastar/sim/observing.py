@@ -77,7 +77,8 @@ def _describe_visible(game: Record, body: Record, unit: Record) -> None:
 
 @kernel
 def _describe_own(game: Record, body: Record, unit: Record) -> None:
-    unit.cooldown, unit.order_count, unit.add_on_type = max(body.cooldown, 0), body.order_count, body.add_on
+    unit.cooldown, unit.order_count = max(body.cooldown, 0), body.order_count
+    unit.add_on_type = body.add_on_type
     unit.cargo_used, unit.cargo_max = body.cargo_used, body.stats[stats.CAPACITY]
     unit.is_hallucination = body.traits & traits.HALLUCINATED
     for place in range(body.order_count):

@@ -1,7 +1,7 @@
 """Commands that cost money: buildings, add-ons, units, morphs and research."""
 
 from alphastar.game.action import Result
-from alphastar.game.census import TECH_LAB
+from alphastar.game.census import TECH_LAB, has_add_on
 from alphastar.game.geometry import distance, on_grid
 from alphastar.game.jit import Record, kernel
 from alphastar.game.production import check_product, next_product
@@ -12,7 +12,7 @@ from alphastar.sim.bodies import transform
 from alphastar.sim.figures import FIGURES, rule_of
 from alphastar.sim.order_queue import clear_orders, interrupt, pay
 from alphastar.sim.orders import enqueue
-from alphastar.sim.queues import start_orders
+from alphastar.sim.queues import is_recruit, start_orders
 from alphastar.sim.roster import VERBS, Verb
 from alphastar.sim.sites import can_place
 from alphastar.sim.stocktaking import add_on_for
@@ -28,10 +28,10 @@ def can_make(body: Record, function: int) -> bool:
     rule = FUNCTION_RULES[function]
     is_blocked = body.order_count > 0 and FUNCTION_RULES[body.orders[0].function].is_exclusive
     is_blocked |= body.cargo_used > 0 and not body.traits & STRUCTURE
-    if is_blocked or body.traits & SILENCED or (VERBS[function] == Verb.ATTACH and body.add_on):
+    if is_blocked or body.traits & SILENCED or (VERBS[function] == Verb.ATTACH and body.add_on_type):
         return False
     needs_lab = rule.makes[0] < UNIT_COUNT and UNIT_RULES[rule.makes[0]].needs_tech_lab
-    return not needs_lab or UNIT_RULES[body.add_on].counts_as[0] == TECH_LAB
+    return not needs_lab or has_add_on(body, TECH_LAB)
 
 
 @kernel
@@ -87,8 +87,7 @@ def purchase(game: Record, body: Record, order: Record, queued: bool) -> Result:
     side, player = game.sides[body.owner], game.sides[body.owner].player
     is_add_on = VERBS[order.function] == Verb.ATTACH
     order.product = add_on_for(body, order.function) if is_add_on else next_product(order.function, player)
-    is_recruit = order.product < UNIT_COUNT and game.fight.recruits[order.product] > 0
-    if not is_recruit and game.fight.is_on and game.fight.recruits.any():
+    if game.fight.is_on and not is_recruit(game, order.product) and game.fight.recruits.any():
         return Result.NOT_SUPPORTED
     result = check_product(order.product, player, side.tech)
     if result == Result.SUCCESS:
@@ -96,6 +95,6 @@ def purchase(game: Record, body: Record, order: Record, queued: bool) -> Result:
     if result == Result.SUCCESS:
         pay(player, order.product, 1.0)
         game.stale = True
-        if is_recruit:
+        if is_recruit(game, order.product):
             player.minerals = player.vespene = 0
     return result

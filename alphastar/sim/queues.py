@@ -1,6 +1,6 @@
 """Training, research and morphs, in a building's queue or in a cocoon."""
 
-from alphastar.game.census import REACTOR
+from alphastar.game.census import REACTOR, has_add_on
 from alphastar.game.jit import Record, kernel
 from alphastar.game.production import has_supply_for
 from alphastar.game.rules import PRODUCTS, UNIT_RULES
@@ -18,7 +18,7 @@ from alphastar.sim.traits import STRUCTURE
 def start_orders(game: Record, maker: Record) -> int:
     """How many of the first orders are being worked on. Each waits until there is supply for it."""
     player = game.sides[maker.owner].player
-    lines = min(2 if UNIT_RULES[maker.add_on].counts_as[0] == REACTOR else 1, maker.order_count)
+    lines = min(2 if has_add_on(maker, REACTOR) else 1, maker.order_count)
     for place in range(lines):
         order = maker.orders[place]
         if not order.started:
@@ -27,6 +27,12 @@ def start_orders(game: Record, maker: Record) -> int:
             order.started = True
             player.supply_used += PRODUCTS[order.product].supply
     return lines
+
+
+@kernel
+def is_recruit(game: Record, product: int) -> bool:
+    """Whether a scenario hands this product over at once."""
+    return product < UNIT_COUNT and game.fight.recruits[product] > 0
 
 
 @kernel
@@ -53,8 +59,7 @@ def work_queue(game: Record, maker: Record) -> None:
     for place in range(start_orders(game, maker) - 1, -1, -1):
         order = maker.orders[place]
         product, loops = order.product, PRODUCTS[order.product].loops
-        is_recruit = product < UNIT_COUNT and game.fight.recruits[product] > 0
-        gain = loops if is_recruit else TICK_LOOPS * (1 + maker.stats[stats.WORK])
+        gain = loops if is_recruit(game, product) else TICK_LOOPS * (1 + maker.stats[stats.WORK])
         order.progress = min(order.progress + gain, loops)
         if order.progress >= loops and _deliver(game, maker, product):
             remove_order(maker, place)

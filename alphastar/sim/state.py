@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from alphastar.game.bitmap import BITMAP, MAX_MAP_SIDE
+from alphastar.game.bitmap import BITMAP, MAX_MAP_SIDE, WORDS_PER_ROW
 from alphastar.game.observation import MAP, PLAYER
 from alphastar.game.production import TECH
 from alphastar.game.rules import QUEUE_LENGTH
@@ -17,12 +17,23 @@ MAX_TILES = MAX_MAP_SIDE**2
 MAX_STATUSES = 4
 MAX_PULSES = 512
 CLIFF_LEVELS = 4
+MOST_RADIUS = 15  # Of sight and of creep.
 MAX_FLOW_FIELDS = 16
 NEUTRAL = 2
 NOBODY = -1
 
 # A tile of `obstacles` has one bit for terrain, and above it a count of the footprints that cover it.
 TERRAIN, ONE_FOOTPRINT, ANY_OBSTACLE = 1, 2, 0xFF
+
+_CACHE_LINE_BYTES = 64
+
+
+def _in_whole_cache_lines(fields: list[tuple]) -> np.dtype:
+    plain = np.dtype(fields, align=True)
+    size = -(-plain.itemsize // _CACHE_LINE_BYTES) * _CACHE_LINE_BYTES
+    formats = {field[0]: plain[field[0]] for field in fields}
+    return np.dtype({"names": list(formats), "formats": list(formats.values()), "itemsize": size}, align=True)
+
 
 ORDER = np.dtype(
     [
@@ -42,7 +53,7 @@ ORDER = np.dtype(
 MEMORY = np.dtype([("x", "f4"), ("y", "f4"), ("progress", "f4"), ("type", "i2")], align=True)
 
 # What most loops over the bodies read comes first, within one cache line.
-BODY = np.dtype(
+BODY = _in_whole_cache_lines(
     [
         ("tag", "i8"),
         ("traits", "i8"),
@@ -84,7 +95,7 @@ BODY = np.dtype(
         ("contents", "i2"),
         ("geyser", "i2"),
         ("town_hall", "i2", (2,)),  # Per side, the nearest to this resource.
-        ("add_on", "i2"),  # A type.
+        ("add_on_type", "i2"),
         ("brood_count", "i2"),
         ("orders", ORDER, (QUEUE_LENGTH,)),
         ("rally", ORDER),
@@ -109,8 +120,7 @@ BODY = np.dtype(
         ("home", "i1"),  # Its owner, unless it is seized.
         ("stats", "f4", (stats.COUNT,)),
         ("memories", MEMORY, (2,)),
-    ],
-    align=True,
+    ]
 )
 
 PULSE = np.dtype(
@@ -149,7 +159,6 @@ SIDE = np.dtype(
         ("sources", "i2", (MAX_SLOTS,)),  # Of power.
         ("watchers", "i2", (MAX_SLOTS,)),  # Detectors and radars.
         ("visible", *BITMAP),
-        ("visible_air", *BITMAP),  # Cliffs do not hide what flies.
         ("explored", *BITMAP),
         ("creep", *BITMAP),  # As last seen.
     ],
@@ -160,8 +169,11 @@ FLOW_FIELDS = np.dtype(
     [
         ("goals", "i4", (MAX_FLOW_FIELDS,)),
         ("last_used", "i4", (MAX_FLOW_FIELDS,)),
-        ("frontier", "u2", (MAX_TILES,)),
+        ("searched", "i4", (MAX_FLOW_FIELDS,)),  # How many tiles of each queue have had their turn.
+        ("queued", "i4", (MAX_FLOW_FIELDS,)),
         ("steps", "u2", (3 * MAX_TILES,)),  # As many fields as fit, end to end.
+        ("queues", "u2", (3 * MAX_TILES,)),  # Each field's tiles, in the order in which they were reached.
+        ("nearby", "u2", (MAX_TILES,)),  # Scratch space.
     ],
     align=True,
 )
@@ -170,11 +182,17 @@ CROWD = np.dtype(
     [(name, "f4", (MAX_SLOTS,)) for name in ("x", "y", "radius")] + [("slots", "i4", (MAX_SLOTS,))]
 )
 
+CANVAS = np.dtype(
+    [("planes", "i8", (CLIFF_LEVELS, WORDS_PER_ROW, MAX_MAP_SIDE + 2 * MOST_RADIUS + 2)), ("sky", *BITMAP)]
+)
+"""Scratch space for `circles`. A plane has spare rows below the map and above it."""
+
 FIGHT = np.dtype([("choice_loops", "i4"), ("is_on", "?"), ("recruits", "u1", (UNIT_COUNT,))], align=True)
 """A scenario's rules."""
 
-GAME = np.dtype(
+GAME = _in_whole_cache_lines(
     [
+        ("bodies", BODY, (MAX_SLOTS,)),
         ("loop", "i4"),
         ("time_limit", "i4"),
         ("running", "?"),
@@ -189,15 +207,14 @@ GAME = np.dtype(
         ("pulse_count", "i4"),
         ("fight", FIGHT),
         ("sides", SIDE, (2,)),
-        ("bodies", BODY, (MAX_SLOTS,)),
         ("pulses", PULSE, (MAX_PULSES,)),
         ("crowd", CROWD),
+        ("canvases", CANVAS, (2,)),
         ("creep", *BITMAP),
         ("no_higher_than", BITMAP[0], (CLIFF_LEVELS, *BITMAP[1])),
         ("levels", "u1", (MAX_TILES,)),  # This and `obstacles` are indexed by y * width + x.
         ("obstacles", "u1", (MAX_TILES,)),
         ("flow", FLOW_FIELDS),
         ("map", MAP),
-    ],
-    align=True,
+    ]
 )

@@ -47,7 +47,7 @@ def _attach(game: Record, add_on: Record) -> None:
         is_fit = host.alive and host.finished and host.owner == add_on.owner and rule_of(host).takes_add_on
         if is_fit and distance(host.x, host.y, x, y) < 0.5:
             add_on.type = add_on_for(host, int16(_BUILD_TECH_LAB if is_lab else _BUILD_REACTOR))
-            host.add_on = add_on.type if add_on.finished else 0
+            host.add_on_type = add_on.type if add_on.finished else 0
 
 
 @kernel
@@ -126,7 +126,7 @@ def take_stock(game: Record) -> None:
         if body.alive and (body.dirty or game.sides[body.home].upgraded):
             refresh(game, body)
         if body.alive and not body.traits & HALLUCINATED:
-            body.cargo_used = body.brood_count = body.add_on = 0
+            body.cargo_used = body.brood_count = body.add_on_type = 0
             _count(game, slot)
     for slot in range(game.neutral_slots, game.used_slots):
         if game.bodies[slot].alive:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alphastar.game.geometry import between, distance
-from alphastar.game.jit import Record, kernel
+from alphastar.game.jit import Record, kernel, leaf, unsigned
 from alphastar.sim import stats
 from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.roster import ZONE_RADIUS
@@ -15,6 +15,7 @@ MELEE_RANGE = 0.1
 _LEAST_NOTICE = 5.0
 _NOTICE_BEYOND_RANGE = 2.0
 _HARMLESS_PENALTY = 100.0
+_ROUNDING = 0.01
 _GARRISON_RANGE = 2.5  # One more, and from the bunker's wall.
 
 
@@ -43,6 +44,22 @@ def can_hit(body: Record, target: Record) -> bool:
     return least == 0 or between(body, target) >= least + body.radius + target.radius
 
 
+@leaf
+def _is_nearer_than(body: Record, target: Record, limit: float) -> bool:
+    """It errs towards yes, and spares most targets a square root."""
+    dx, dy = body.x - target.x, body.y - target.y
+    return dx * dx + dy * dy < (limit + _ROUNDING) * (limit + _ROUNDING)
+
+
+@kernel
+def _farthest_notice(body: Record, may_chase: bool) -> float:
+    """To the edge of any target."""
+    rule = rule_of(body)
+    reach = max(rule.ground.range, rule.air.range) + body.stats[stats.RANGE] + _GARRISON_RANGE * body.indoors
+    reach = max(reach, MELEE_RANGE) + body.radius
+    return max(reach, _LEAST_NOTICE) + _NOTICE_BEYOND_RANGE if may_chase else reach
+
+
 @kernel
 def choose_target(game: Record, body: Record, may_chase: bool) -> int:
     """The slot of the enemy to fight, or NOBODY. A unit stays on its victim while that is in range."""
@@ -53,9 +70,11 @@ def choose_target(game: Record, body: Record, may_chase: bool) -> int:
             return body.victim
     side, rule, chosen, best = game.sides[body.owner], rule_of(body), NOBODY, np.inf
     horizon = max(rule.sight, rule.ground.range, rule.air.range) + body.stats[stats.RANGE] + 3
-    is_walled_in = body.walled_until > game.loop
+    is_walled_in, farthest = body.walled_until > game.loop, _farthest_notice(body, may_chase)
     for place in range(side.target_count):
-        target = game.bodies[side.targets[place]]
+        target = game.bodies[unsigned(side.targets[place])]
+        if not _is_nearer_than(body, target, min(best, farthest + target.radius)):
+            continue
         gap = between(body, target)
         is_enemy = target.owner != body.owner  # The slot may have a new tenant since the list was made.
         if (

@@ -23,7 +23,7 @@ def bits(words: str) -> int:
     return sum(1 << NAMES.index(word) for word in words.replace("/", " ").split())
 
 
-MASSIVE, STRUCTURE, TERRAN = bits("Massive"), bits("Structure"), bits("Terran")
+STRUCTURE, TERRAN = bits("Structure"), bits("Terran")
 GROUND, AIR = bits("Ground"), bits("Air")  # Which weapons reach it. A Colossus has both.
 FLYING, CLOAKED, BURROWED = bits("Flying"), bits("Cloaked"), bits("Burrowed")
 WALKABLE = bits("Walkable")  # Its footprint blocks no path.

@@ -21,7 +21,7 @@ _TICK_SECONDS = TICK_LOOPS / LOOPS_PER_DATA_SECOND
 @kernel
 def _breed(game: Record, body: Record) -> None:
     figures, player = figures_of(body), game.sides[body.owner].player
-    if body.brood_count >= figures.brood_limit or player.minerals < PRODUCTS[figures.brood].minerals:
+    if player.minerals < PRODUCTS[figures.brood].minerals:
         return
     body.progress += TICK_LOOPS * (1 + body.stats[stats.WORK])
     if body.progress >= figures.brood_loops and release(game, body, figures.brood) != NOBODY:
@@ -39,11 +39,13 @@ def _keep_up(game: Record, body: Record, is_resting: bool) -> None:
         energy = body.energy + body.stats[stats.ENERGY_RATE] * _TICK_SECONDS
         body.energy = min(max(energy, 0), rule_of(body).energy)
         body.ready_at[0] -= int(TICK_LOOPS * body.stats[stats.WORK])
-        _breed(game, body)
+        if body.brood_count < figures_of(body).brood_limit:
+            _breed(game, body)
     for place in range(MAX_STATUSES):
-        is_spent = body.energy == 0 and status_at(body, place).stats[stats.ENERGY_RATE] < 0
-        if body.statuses[place] and (game.loop >= body.status_ends[place] or is_spent):
-            end_status(game, body, place)
+        if body.statuses[place]:
+            is_spent = body.energy == 0 and status_at(body, place).stats[stats.ENERGY_RATE] < 0
+            if game.loop >= body.status_ends[place] or is_spent:
+                end_status(game, body, place)
     if 0 < body.expires_at <= game.loop:
         body.health = 0
 

@@ -2,9 +2,9 @@
 
 from alphastar.game import bitmap
 from alphastar.game.geometry import between, footprint
-from alphastar.game.jit import Record, int64, kernel
+from alphastar.game.jit import Record, int64, kernel, leaf
 from alphastar.game.rules import Kind
-from alphastar.sim.circles import paint_circle
+from alphastar.sim.circles import paint_circle, take_circles
 from alphastar.sim.figures import figures_of, rule_of
 from alphastar.sim.pathing import tile_at
 from alphastar.sim.pulses import step_of
@@ -21,49 +21,36 @@ _TOP_LEVEL = CLIFF_LEVELS - 1
 
 
 @kernel
-def _shine(game: Record, body: Record, for_air: bool) -> None:
-    """Add one unit's circle. From the ground, higher ground stays dark, but not the sky above it."""
-    side, sight = game.sides[body.owner], int(rule_of(body).sight) if body.finished else _FOUNDATION_SIGHT
-    level = _TOP_LEVEL if body.traits & AIR or for_air else game.levels[tile_at(game, body.x, body.y)]
-    paint_circle(
-        game, side.visible_air if for_air else side.visible, game.no_higher_than[level], body.x, body.y, sight
-    )
-
-
-@kernel
 def _light_up(game: Record) -> None:
-    flies = 0  # One bit per side.
-    for slot in range(game.neutral_slots, game.used_slots):
-        if game.bodies[slot].alive and game.bodies[slot].traits & FLYING:
-            flies |= 1 << game.bodies[slot].owner
-    for owner in range(2):
-        bitmap.clear(game.sides[owner].visible, game.map.height)
-        bitmap.clear(game.sides[owner].visible_air, game.map.height)
+    """From the ground, higher ground stays dark, but not the sky above it."""
     for slot in range(game.neutral_slots, game.used_slots):
         body = game.bodies[slot]
         if body.alive and not body.indoors:
-            for for_air in range(1 + (flies >> (1 - body.owner) & 1)):
-                _shine(game, body, for_air == 1)
+            sight = int(rule_of(body).sight) if body.finished else _FOUNDATION_SIGHT
+            level = _TOP_LEVEL if body.traits & AIR else game.levels[tile_at(game, body.x, body.y)]
+            paint_circle(game, game.canvases[body.owner], int64(level), body.x, body.y, sight)
     for index in range(game.pulse_count):
         pulse = game.pulses[index]
         if step_of(pulse).effect == Effect.SIGHT:
-            for tiles in (game.sides[pulse.owner].visible, game.sides[pulse.owner].visible_air):
-                paint_circle(
-                    game, tiles, game.no_higher_than[_TOP_LEVEL], pulse.x, pulse.y, int64(pulse.radius)
-                )
+            canvas = game.canvases[pulse.owner]
+            paint_circle(game, canvas, int64(_TOP_LEVEL), pulse.x, pulse.y, int64(pulse.radius))
+    for owner in range(2):
+        take_circles(game, game.canvases[owner], game.sides[owner].visible)
 
 
-@kernel
+@leaf
 def _shows_footprint(side: Record, thing: Record) -> bool:
     left, bottom, right, top = footprint(thing.type, thing.x, thing.y)
     return bitmap.count(side.visible, left, bottom, right, top) > 0
 
 
-@kernel
-def _is_in_sight(side: Record, body: Record) -> bool:
+@leaf
+def _is_in_sight(game: Record, owner: int, body: Record) -> bool:
     if rule_of(body).footprint_width:
-        return _shows_footprint(side, body)
-    return bitmap.is_set(side.visible_air if body.traits & FLYING else side.visible, int(body.x), int(body.y))
+        return _shows_footprint(game.sides[owner], body)
+    if body.traits & FLYING:
+        return bitmap.is_set(game.canvases[owner].sky, int(body.x), int(body.y))
+    return bitmap.is_set(game.sides[owner].visible, int(body.x), int(body.y))
 
 
 @kernel
@@ -93,7 +80,8 @@ def remember(body: Record, owner: int) -> None:
 def _look_at(game: Record, owner: int, slot: int) -> None:
     side, body, bit = game.sides[owner], game.bodies[slot], 1 << owner
     rule = rule_of(body)
-    in_sight = body.alive and not body.carrier_tag and (_is_in_sight(side, body) or body.traits & WATCHED > 0)
+    is_out = body.alive and not body.carrier_tag
+    in_sight = is_out and (_is_in_sight(game, owner, body) or body.traits & WATCHED > 0)
     is_veiled = body.traits & (CLOAKED | BURROWED) > 0 and not body.traits & REVEALED
     is_seen = in_sight and (not is_veiled or _is_watched(game, side, body, False))
     body.seen_by = body.seen_by & ~bit | bit * is_seen
@@ -117,19 +105,25 @@ def _shows_memory(side: Record, memory: Record) -> bool:
     return _shows_footprint(side, memory) or bitmap.is_set(side.visible, int(memory.x), int(memory.y))
 
 
+@leaf
+def _look_at_resource(side: Record, owner: int, resource: Record) -> None:
+    """`_look_at`, for one that is still there: it never moves, hides or changes."""
+    is_seen = _shows_footprint(side, resource)
+    resource.seen_by = resource.seen_by & ~(1 << owner) | is_seen << owner
+
+
 @kernel
 def update_vision(game: Record) -> None:
     _light_up(game)
     for owner in range(2):
         side = game.sides[owner]
         side.target_count = 0
-        for y in range(game.map.height):
-            for word in range(bitmap.WORDS_PER_ROW):
-                visible = side.visible[y, word]
-                side.explored[y, word] |= visible
-                if game.has_creep:
-                    side.creep[y, word] = side.creep[y, word] & ~visible | game.creep[y, word] & visible
+        bitmap.overlay(side.visible, side.visible, side.explored, game.map.height)
+        if game.has_creep:
+            bitmap.overlay(game.creep, side.visible, side.creep, game.map.height)
         for slot in range(game.used_slots):
             body = game.bodies[slot]
-            if body.owner != owner and (body.alive or body.remembered_by >> owner & 1):
+            if slot < game.neutral_slots and body.alive:
+                _look_at_resource(side, owner, body)
+            elif body.owner != owner and (body.alive or body.remembered_by >> owner & 1):
                 _look_at(game, owner, slot)

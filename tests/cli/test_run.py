@@ -7,7 +7,7 @@ import numpy as np
 import psutil
 import pytest
 
-from alphastar.game.jit import cache_root
+from alphastar.game.kernel_cache import cache_root
 from alphastar.model.agent import Agent
 from replays.format import read_replay
 from tests.program import run, settings, start

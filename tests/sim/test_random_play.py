@@ -87,7 +87,7 @@ def check_fog(scene, side):
         shown = foes[foes["display"] == Display.VISIBLE]
         shown = shown[bodies["traits"][[slot_of(tag) for tag in shown["tag"]]] & traits.WATCHED == 0]
         visible = bitmap.unpack(
-            scene.state["sides"]["visible"][side] | scene.state["sides"]["visible_air"][side], 64, 64
+            scene.state["sides"]["visible"][side] | scene.state["canvases"]["sky"][side], 64, 64
         )
         near_sight = ndimage.binary_dilation(visible, np.ones((5, 5)))
         assert near_sight[shown["y"].astype(int), shown["x"].astype(int)].all()

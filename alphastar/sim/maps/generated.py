@@ -5,9 +5,10 @@ A map is symmetric under a half turn, so neither start is better.
 
 import math
 import re
+from functools import lru_cache
 
 import numpy as np
-from jaxtyping import Float
+from jaxtyping import Bool, Complex, Float
 from scipy import ndimage
 
 from alphastar.game.bitmap import MAX_MAP_SIDE
@@ -62,28 +63,37 @@ def generate(size: tuple[int, int], seed: int) -> Layout:
     return _mirrored(layout, np.array(size)) if rng.random() < 0.5 else layout
 
 
+@lru_cache(16)
+def _grid(width: int, height: int) -> tuple[Complex[np.ndarray, "H W"], Float[np.ndarray, "H W"]]:
+    """Each tile's middle, and the size of the rounded square in the corner whose edge it is on."""
+    tiles = (np.arange(width) + 0.5)[None] + 1j * (np.arange(height) + 0.5)[:, None]
+    return tiles, (tiles.real**4 + tiles.imag**4) ** 0.25
+
+
+def _clearings(tiles: Complex[np.ndarray, "H W"], bases: Float[np.ndarray, "K 2"]) -> Bool[np.ndarray, "H W"]:
+    across, along = (tiles.real[0] - bases[:, :1]) ** 2, (tiles.imag[:, 0] - bases[:, 1:]) ** 2
+    return _both((across[:, None] + along[:, :, None] <= _BASE_CLEARING**2).any(0), np.logical_or)
+
+
 def _attempt(size: np.ndarray, rng: np.random.Generator) -> Layout | None:
     """A map, or None if it lacks a base or its chasms cut one off. Points are complex numbers here."""
-    tiles = (np.arange(size[0]) + 0.5)[None] + 1j * (np.arange(size[1]) + 0.5)[:, None]
+    tiles, squares = _grid(*size.tolist())
     bases = _place_bases(size, rng)
     if size.prod() >= _LADDER_TILES and len(bases) < _LADDER_BASES_A_SIDE:
         return None
-    base_gap = np.abs(tiles - (bases @ [1, 1j])[:, None, None]).min(0)
-    base_gap = np.minimum(base_gap, base_gap[::-1, ::-1])
 
     # The plateau is a rounded square in the corner, and its ramp points towards the middle.
-    reach = rng.uniform(24.0, 26.0)
-    rim = (tiles.real**4 + tiles.imag**4) ** 0.25 - reach
+    rim = squares - rng.uniform(24.0, 26.0)
     heading = np.exp(1j * rng.uniform(0.6, 0.97))
-    on_ramp = (np.abs((tiles / heading).imag) < _RAMP_HALF_WIDTH) & (np.abs(rim - 0.75) < 2.5)
+    on_ramp = np.abs(rim - 0.75) < 2.5
+    on_ramp[on_ramp] = np.abs((tiles[on_ramp] / heading).imag) < _RAMP_HALF_WIDTH
     rise = np.where(on_ramp, np.clip((3.25 - rim) / 5, 0, 1), rim < 0.75)
     blocked = (rim > 0) & (rim < 1.5) & ~on_ramp
 
+    is_wild = ~_clearings(tiles, bases) & (_both(rim, np.minimum) > 7)
     for _ in range(size.prod() // 1400):
         centre, radius = rng.uniform(0, size) @ [1, 1j], rng.uniform(2, 4.5)
-        blocked |= (
-            (np.abs(tiles - centre) < radius) & (base_gap > _BASE_CLEARING) & (_both(rim, np.minimum) > 7)
-        )
+        blocked |= (np.abs(tiles - centre) < radius) & is_wild
 
     pathable = ~_both(blocked, np.logical_or)
     pathable[:BORDER] = pathable[-BORDER:] = pathable[:, :BORDER] = pathable[:, -BORDER:] = False
@@ -121,12 +131,14 @@ def _place_bases(size: np.ndarray, rng: np.random.Generator) -> Float[np.ndarray
     natural[along] += 26 + rng.integers(3)
     bases = [_MAIN, natural]
     most = _LADDER_BASES_A_SIDE if size.prod() >= _LADDER_TILES else _MOST_BASES_A_SIDE
-    for candidate in np.floor(rng.uniform(_MAIN, size - _MAIN, (40, 2))) + 0.5:
-        others = np.array([*bases, *(size - base for base in bases), size - candidate])
-        gaps = np.linalg.norm(others - candidate, axis=1)
-        clear_of_mains = min(candidate.max(), (size - candidate).max()) >= natural.max()
-        if len(bases) < most and gaps.min() >= _BASE_SPACING and clear_of_mains:
+    candidates = np.floor(rng.uniform(_MAIN, size - _MAIN, (40, 2))) + 0.5
+    is_fit = np.minimum(candidates.max(1), (size - candidates).max(1)) >= natural.max()
+    is_fit &= np.linalg.norm(size - 2 * candidates, axis=1) >= _BASE_SPACING
+    taken = [*map(tuple, bases), *(tuple(size - base) for base in bases)]
+    for candidate in candidates[is_fit].tolist():
+        if len(bases) < most and all(math.dist(candidate, base) >= _BASE_SPACING for base in taken):
             bases.append(candidate)
+            taken += [candidate, tuple(size - candidate)]
     return np.array(bases)
 
 
