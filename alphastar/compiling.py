@@ -22,6 +22,8 @@ class Part:
     package: str
     exercise: str
     """A function of `first_calls`. Calling a kernel once leaves it on disk."""
+    plays_a_game: bool = False
+    """Then it waits for the other parts."""
 
     @property
     def receipt(self) -> Path:
@@ -33,9 +35,12 @@ ENGINE = Part("the engine", "sim", "run_engine")
 BENCHMARK_BOTS = Part("the benchmark bots", "bots/benchmark", "run_benchmark_bot")
 TEACHERS = Part("the teachers", "bots", "run_teacher")
 FEATURES = Part("the network's features", "model", "run_features")
+DATASETS = Part("the datasets", "learning", "run_dataset", plays_a_game=True)
 
 
 def _compile(part: Part) -> None:
+    if part.receipt.exists():  # Another program got the lock first.
+        return
     # A child that fails leaves its kernels to be compiled, and its fault to be shown, on first use.
     command = [sys.executable, "-P", "-m", "alphastar.first_calls", part.exercise]
     if subprocess.run(command, stderr=subprocess.DEVNULL).returncode == 0:
@@ -48,8 +53,9 @@ def compile_ahead(parts: Iterable[Part], say: Callable[[str], None]) -> None:
     if not missing:
         return
     titles = ", ".join(part.title for part in missing)
-    say(f"Compiling {titles}. That takes about a minute, once per install.")
+    say(f"Compiling {titles}. That takes a minute or so, once per install.")
     cache_root().mkdir(parents=True, exist_ok=True)
     with filelock.FileLock(cache_root() / "compiling.lock"), ThreadPoolExecutor(usable_cores()) as threads:
         remove_unused()
-        list(threads.map(_compile, [part for part in missing if not part.receipt.exists()]))
+        for is_late in (False, True):
+            list(threads.map(_compile, [part for part in missing if part.plays_a_game == is_late]))

@@ -1,16 +1,18 @@
 """The least work that calls each part's kernels. `compiling` runs each function in a process of its own."""
 
 import sys
+import tempfile
+from pathlib import Path
 
 import numpy as np
 
 from alphastar.bots.catalogue import BOTS
-from alphastar.game.action import COMMAND
+from alphastar.game.action import ACTION, COMMAND
 from alphastar.game.commands import to_commands
 from alphastar.game.controller import SEAT
 from alphastar.game.engine import GameSetup
 from alphastar.game.observation import OBSERVATION
-from alphastar.game.statistic import note_progress
+from alphastar.game.statistic import Statistic, note_progress
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import featurise
 from alphastar.sim.engine import Sim
@@ -47,7 +49,25 @@ def run_teacher() -> None:
 
 
 def run_features() -> None:
-    featurise(*_empty_side(), _ONE_SIDE, Sim.supported, ModelConfig())
+    from alphastar.model.candidates import Candidates
+
+    features = featurise(*_empty_side(), _ONE_SIDE, Sim.supported, ModelConfig())
+    Candidates.find(features, _ONE_SIDE, np.zeros(1, ACTION), False, False)
+
+
+def run_dataset() -> None:
+    from alphastar.learning.dataset import Demonstration
+    from alphastar.training.decoding import decode_replay
+    from alphastar.training.fixtures import Fixture, Side
+    from alphastar.training.matches import Job, play_job
+    from alphastar.training.venue import Venue
+
+    side = Side("teacher", BOTS["protoss-teacher"], Statistic())
+    with tempfile.TemporaryDirectory() as folder:
+        replay, data = Path(folder, "replay"), Path(folder, "data")
+        play_job(Job([Fixture(GameSetup(0, "small", 64), (side, side), replay_path=replay)], Venue()))
+        decode_replay(replay, data)
+        Demonstration.load(data).restore(_ONE_SIDE, np.zeros(1, OBSERVATION))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,11 +13,14 @@ from replays.sc2replay import open_sc2replay, read_sc2replay
 _OPENING_BYTES = 32 * 1024  # The map's own units, and the first minutes of play.
 
 
-def distinct_games(paths: Iterable[Path]) -> list[Path]:
-    """One file for each game, in the order given. Of two players' files, the one that runs longer."""
+def distinct_games(paths: Iterable[Path], each: Callable = map) -> list[Path]:
+    """One file for each game, in the order given. Of two players' files, the one that runs longer.
+
+    `each` may be an executor's `map`, to read the files side by side.
+    """
     paths, by_opening = without_copies(paths), defaultdict(list)
-    for path in paths:
-        by_opening[_opening(path) or path].append(path)
+    for path, opening in zip(paths, each(_opening, paths), strict=True):
+        by_opening[opening or path].append(path)
     kept = {path for alike in by_opening.values() for path in (_longest(alike) if alike[1:] else alike)}
     return [path for path in paths if path in kept]
 

@@ -1,5 +1,6 @@
 """Find and summarise replays of either kind."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from replays import archive, sc2replay
@@ -26,14 +27,14 @@ def summarise(path: str | Path) -> ReplaySummary:
     return read_replay(path).summary if is_ours(path) else sc2replay.read_sc2replay(path)
 
 
-def find_replays(folder: str | Path, suffix: str) -> list[Path]:
+def find_replays(folder: str | Path, suffix: str, each: Callable = map) -> list[Path]:
     """The sorted files under a folder with this suffix in any letter case, one for each game.
 
-    A file given in place of a folder is returned whatever its suffix.
+    A file given in place of a folder is returned whatever its suffix. `each` may be an executor's `map`.
     """
     folder = Path(folder)
     if folder.is_file():
         return [folder]
     if not folder.is_dir():
         raise ReplayError(f"{folder} does not exist. Give a folder of {suffix} files, or one such file.")
-    return distinct_games(find_files(folder, suffix))
+    return distinct_games(find_files(folder, suffix), each)

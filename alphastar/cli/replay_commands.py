@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 import typer
 
 from alphastar.cli.output import AsJson, emit
+from alphastar.cli.pool import process_pool
 from alphastar.errors import UsageError
 from replays.errors import ReplayError
 
@@ -42,7 +43,7 @@ def _describe(path: Path, summary: "ReplaySummary") -> str:
     return "\n".join(lines + [f"  {lack}" for lack in summary.lacks])
 
 
-def _expand(paths: list[Path]) -> list[Path]:
+def _expand(paths: list[Path], each: Callable = map) -> list[Path]:
     from replays import format as ours
     from replays import sc2replay
     from replays.info import find_replays
@@ -50,7 +51,7 @@ def _expand(paths: list[Path]) -> list[Path]:
     files = []
     for path in paths:
         found = (
-            find_replays(path, ours.SUFFIX) + find_replays(path, sc2replay.SUFFIX)
+            find_replays(path, ours.SUFFIX) + find_replays(path, sc2replay.SUFFIX, each)
             if path.is_dir()
             else [path]
         )
@@ -60,23 +61,30 @@ def _expand(paths: list[Path]) -> list[Path]:
     return files
 
 
+def _entry(path: Path) -> tuple[dict[str, Any], str]:
+    """As JSON and as text."""
+    from replays.info import summarise
+
+    try:
+        summary = summarise(path)
+    except ReplayError as error:
+        return {"file": str(path), "error": str(error)}, ""
+    return {"file": str(path), **asdict(summary)}, _describe(path, summary)
+
+
 @app.command()
 def info(
     files: Annotated[list[Path], typer.Argument(help="Replays, or folders of them.")], as_json: AsJson = False
 ) -> None:
     """Print each replay's version, map, players and build orders. No engine is needed."""
-    from replays.info import summarise
-
     entries, texts = [], []
-    for path in _expand(files):
-        try:
-            summary = summarise(path)
-        except ReplayError as error:
-            print(f"Error: {error}", file=sys.stderr)
-            entries.append({"file": str(path), "error": str(error)})
-        else:
-            entries.append({"file": str(path), **asdict(summary)})
-            texts.append(_describe(path, summary))
+    with process_pool(None if any(map(Path.is_dir, files)) else len(files)) as pool:
+        for entry, text in pool.map(_entry, _expand(files, pool.map)):
+            entries.append(entry)
+            if text:
+                texts.append(text)
+            else:
+                print(f"Error: {entry['error']}", file=sys.stderr)
     emit(as_json, entries, *texts)
     raise typer.Exit(len(texts) < len(entries))
 

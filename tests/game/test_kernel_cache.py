@@ -3,6 +3,8 @@ import time
 
 from alphastar import compiling
 from alphastar.game import kernel_cache
+from alphastar.training.progress import Reporter
+from alphastar.training.warm_up import compile_once
 
 
 def test_only_kernel_folders_that_have_long_gone_unused_are_removed(tmp_path, monkeypatch):
@@ -20,3 +22,9 @@ def test_a_part_is_compiled_until_that_has_once_succeeded(tmp_path, monkeypatch)
     for part in (compiling.Part("a failure", "model", "nothing"), compiling.FEATURES, compiling.FEATURES):
         compiling.compile_ahead([part], said.append)
     assert len(said) == 2 and compiling.FEATURES.title in said[1]
+
+
+def test_every_part_compiles():
+    compile_once(Reporter())
+    parts = [part for part in vars(compiling).values() if isinstance(part, compiling.Part)]
+    assert [part.title for part in parts if not part.receipt.exists()] == []

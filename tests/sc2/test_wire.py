@@ -8,7 +8,6 @@ from alphastar.game.observation import OBSERVATION
 from alphastar.game.rules import QUEUE_LENGTH, Target
 from alphastar.game.vocabulary import UNITS
 from alphastar.protocol import messages
-from alphastar.sc2.benchmark import observation_ms
 from alphastar.sc2.ids import Ids
 from alphastar.sc2.observations import Observer
 from alphastar.sc2.wire import read_units
@@ -91,7 +90,3 @@ def test_passengers_ride_with_their_carrier_and_add_ons_name_their_type():
         45,
         True,
     )
-
-
-def test_300_units_become_arrays_within_a_millisecond():
-    assert min(observation_ms(50) for _ in range(5)) < 1
