@@ -30,6 +30,7 @@ class PlayOptions(TypedDict, total=False):
     map: str | None
     engine: str
     temperature: float
+    deal_z: bool
     save_replays: str | PathLike[str] | None
     ray: str | None
     quiet: bool
@@ -101,6 +102,7 @@ def play_pairs(
     map: str | None = None,
     engine: str = "sim",
     temperature: float = 1.0,
+    deal_z: bool = False,
     save_replays: str | PathLike[str] | None = None,
     ray: str | None = None,
     quiet: bool = False,
@@ -113,7 +115,7 @@ def play_pairs(
     _check_range("seed", seed, 0, np.inf)
     _check_range("temperature", temperature, *_TEMPERATURES)
     pairs, venue, rng = list(pairs), Venue.named(engine, Sc2Config()), np.random.default_rng(seed)
-    conditions = Conditions.for_players(list(chain(*pairs)), venue, map)
+    conditions = replace(Conditions.for_players(list(chain(*pairs)), venue, map), deals_z=deal_z)
     fixtures = [game for one, other in pairs for game in series(one, other, games, conditions, rng)]
     if save_replays is not None:
         Path(save_replays).mkdir(parents=True, exist_ok=True)

@@ -11,7 +11,7 @@ from rich.console import Group, RenderableType
 from rich.text import Text
 
 import alphastar
-from alphastar.cli.match import Engine, Games, MapName, Ray, SaveReplays, Seed, Temperature
+from alphastar.cli.match import DealZ, Engine, Games, MapName, Ray, SaveReplays, Seed, Temperature
 from alphastar.cli.output import AsJson, emit
 from alphastar.errors import UsageError, suggest
 
@@ -174,6 +174,7 @@ def tournament(
     map_name: MapName = None,
     engine: Engine = "sim",
     temperature: Temperature = 1.0,
+    deal_z: DealZ = False,
     save_replays: SaveReplays = None,
     ray: Ray = None,
     csv: Csv = None,
@@ -188,6 +189,7 @@ def tournament(
         map=map_name,
         engine=engine,
         temperature=temperature,
+        deal_z=deal_z,
         save_replays=save_replays,
         ray=ray,
     )

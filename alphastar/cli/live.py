@@ -120,6 +120,7 @@ def export(
     bundle: Annotated[
         list[str] | None, typer.Option(help="Put this installed library in the zip too. May be repeated.")
     ] = None,
+    half: Annotated[bool, typer.Option("--half", help="Halve the file, with 16-bit weights.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Write an agent as one file, or as a bot for the AI Arena ladder."""
@@ -137,6 +138,8 @@ def export(
         raise UsageError(f"{name} is a script, with no weights to export. Give an agent file or RUN:NAME.")
     if bundle and not ladder:
         raise UsageError("--bundle adds libraries to a ladder zip. Add --ladder.")
+    if half and ladder:
+        raise UsageError("--half is for one agent file. Export that first, and then make the zip from it.")
     if len(shares) > 1 and not ladder:
         raise UsageError(
             f"{name} is a mixture of {', '.join(members)}, and an agent file holds one agent. Export one of "
@@ -148,5 +151,6 @@ def export(
         needs = ", ".join(library for library in HOST_LIBRARIES if library not in bundle)
         lines.append(f"Enter it as a {player.race} bot of type python. Its host needs: {needs}.")
     else:
-        Agent.load(next(iter(shares))).save(out)
+        agent = Agent.load(next(iter(shares)))
+        (agent.halved() if half else agent).save(out)
     emit(as_json, {"file": str(out), "race": player.race, "members": members}, *lines)

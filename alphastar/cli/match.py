@@ -23,6 +23,9 @@ MapName = Annotated[
 ]
 Engine = Annotated[str, typer.Option(help="sim, or sc2 for the real game.")]
 Temperature = Annotated[float, typer.Option(min=0.01, max=10, help="Of every agent's sampling.")]
+DealZ = Annotated[
+    bool, typer.Option("--deal-z", help="Give agents a build order to follow, as teachers have.")
+]
 SaveReplays = Annotated[Path | None, typer.Option(help="Save each game in this folder.")]
 
 
@@ -40,6 +43,7 @@ def match(
     map_name: MapName = None,
     engine: Engine = "sim",
     temperature: Temperature = 1.0,
+    deal_z: DealZ = False,
     save_replays: SaveReplays = None,
     ray: Ray = None,
     as_json: AsJson = False,
@@ -53,6 +57,7 @@ def match(
         map=map_name,
         engine=engine,
         temperature=temperature,
+        deal_z=deal_z,
         save_replays=save_replays,
         ray=ray,
     )

@@ -59,17 +59,14 @@ def count(bitmap: Bitmap, left: int, bottom: int, right: int, top: int) -> int:
     return total
 
 
-@kernel
+@leaf
 def count_cell(bitmap: Bitmap, left: int, bottom: int, size: int) -> int:
-    """As `count`, for a square of a grid whose `size` is 1, 2, 4 or 8, so that it lies in one word.
-
-    Unsigned indices spare Numba its test for negative ones.
-    """
-    word, bits, total = np.uint64(left >> 6), ((1 << size) - 1) << (left & 63), 0
+    """As `count`, for a square of a grid whose `size` is 1, 2, 4 or 8, so that it lies in one word."""
+    word, bits, total = unsigned(left >> 6), ((1 << size) - 1) << (left & 63), 0
     if size == 1:
-        return int64(bitmap[np.uint64(bottom), word] & bits != 0)
+        return int64(bitmap[unsigned(bottom), word] & bits != 0)
     for y in range(bottom, bottom + size):
-        total += _population(bitmap[np.uint64(y), word] & bits)
+        total += _population(bitmap[unsigned(y), word] & bits)
     return total
 
 

@@ -55,6 +55,8 @@ class ReinforcementConfig(Settings):
     """The chance that each side of a main agent's game is dealt a z."""
     pseudo_reward_share: Share = 0.5
     """Of a main agent's games with a z, those in which each of its pseudo-rewards is on."""
+    reward: str = ""
+    """A user's function from a View to a score, as `py:FILE.py:NAME`. Each step pays the rise in it."""
     own_weight: NonNegativeFloat = 4.0
     """Of a learner's own reward: for making a unit type, or by a user's function."""
     max_lag_batches: PositiveInt = 64

@@ -86,6 +86,10 @@ class Agent:
                 f"{self.source} is damaged: its weights do not fit the sizes in its header."
             ) from error
 
+    def halved(self) -> "Agent":
+        """With 16-bit weights, for a smaller file. The network still computes as it did."""
+        return replace(self, weights={name: array.astype(np.float16) for name, array in self.weights.items()})
+
     def revised(self, **fields: Any) -> "Agent":
         """The same weights, with these fields of the card changed."""
         return replace(self, card=self.card.model_copy(update=fields))

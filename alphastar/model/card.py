@@ -15,7 +15,7 @@ from alphastar.settings import Settings
 from alphastar.validation import explain
 
 SUFFIX = ".agent"
-VERSION = 1
+VERSION = 2
 
 _LIMIT_GIB = 16
 
@@ -26,7 +26,7 @@ class AgentCard(Settings):
     functions: tuple[str, ...]
     """Those that it has learnt. It never chooses another, even on an engine that has more."""
     goals: tuple[Statistic, ...] = pydantic.Field(min_length=1)
-    """The z that it was trained to follow, which matches draw from."""
+    """The z that it was trained to follow, which a match can deal to it."""
     keeps_goal: bool = False
     """It has one z, and plays that whatever it is dealt."""
     engine: str

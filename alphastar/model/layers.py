@@ -14,7 +14,7 @@ from alphastar.model.quantising import ONE
 
 def send(array: np.ndarray, like: Tensor) -> Tensor:
     """To the device of `like`. From pinned memory, a copy to a GPU does not wait for the work before it."""
-    tensor = torch.from_numpy(np.require(array, requirements="CW"))
+    tensor = torch.from_numpy(np.require(array, requirements=["C", "W"]))
     return (tensor.pin_memory() if like.is_cuda else tensor).to(like.device, non_blocking=True)
 
 

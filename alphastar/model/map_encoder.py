@@ -59,7 +59,7 @@ def group_by_size(
 ) -> list[tuple[Int[np.ndarray, " R"], int, int]]:
     """One or two groups of frames, with their height and width, so that few large maps do not pad all."""
     count, height, width = cells.shape
-    whole = [(np.arange(count), height, width)]
+    whole: list[tuple[np.ndarray, int, int]] = [(np.arange(count), height, width)]
     if cells.size < 2 * _CELLS_PER_PASS:
         return whole
     heights, widths = (

@@ -7,7 +7,7 @@ from jaxtyping import UInt8
 
 from alphastar.game import bitmap
 from alphastar.game.geometry import distance
-from alphastar.game.jit import Record, inlined, kernel
+from alphastar.game.jit import Record, kernel, leaf
 from alphastar.game.masks import CREEP, POWERED, mark_legal_cells
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
@@ -40,12 +40,12 @@ _NEARNESS_TILES = 12.0
 _AREA_BITS = np.array([0, 0, 2, 0, 4, 0, 0, 0, 6])  # By cell size. A shift is far cheaper than a division.
 
 
-@inlined
+@leaf
 def _nearness(x: float, y: float, to_x: float, to_y: float) -> int:
     return level(2 * _NEARNESS_TILES / (_NEARNESS_TILES + distance(x, y, to_x, to_y)))
 
 
-@inlined
+@leaf
 def _cover(tiles: bitmap.Bitmap, x: int, y: int, size: int) -> int:
     return bitmap.count_cell(tiles, x, y, size) * ONE >> _AREA_BITS[size]
 

@@ -1,1 +1,1 @@
-"""Users' own bots, in plain Python."""
+"""Users' own bots and rewards, in plain Python."""

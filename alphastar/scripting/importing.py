@@ -19,7 +19,9 @@ def import_object(reference: str) -> object:
     """What `FILE.py:NAME` or `package.module:NAME` names."""
     source, _, name = reference.rpartition(":")
     if not source or not name.isidentifier():
-        raise UsageError(f"{reference!r} must name a file or module and a class, such as my_bots.py:Rusher.")
+        raise UsageError(
+            f"{reference!r} must name a file or module and a name in it, such as my_bots.py:Rusher."
+        )
     path = Path(source).expanduser()
     is_file = path.suffix.lower() == ".py"
     if is_file and not path.is_file():

@@ -17,12 +17,12 @@ class Shipment:
     It goes only to a run's own workers, and never into a file. Every copy is equal to the original.
     """
 
-    def __init__(self, content: Callable[[], Any], module: str) -> None:
+    def __init__(self, content: Callable[..., Any], module: str) -> None:
         """`module` is the name of the one that defines it."""
-        self._content: Callable[[], Any] | None = content
+        self._content: Callable[..., Any] | None = content
         self._module, self._token, self._packed = module, uuid.uuid4(), b""
 
-    def open(self) -> Callable[[], Any]:
+    def open(self) -> Callable[..., Any]:
         if self._content is None:
             try:
                 self._content = pickle.loads(self._packed)

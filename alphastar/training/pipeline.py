@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from alphastar.scripting.rewards import UserPotential
 from alphastar.training.beginnings import make_first_agents, true_goals
 from alphastar.training.config import RunConfig
 from alphastar.training.context import Context
@@ -52,7 +53,8 @@ def open_run(
 ) -> Iterator[Context]:
     """Bad input is refused before anything is written."""
     folder, venue, game = RunFolder(out.absolute()), Venue.named(config.engine, config.sc2), config.game
-    roster(config)
+    for reward in {learner.rl.reward for learner in roster(config)} - {""}:
+        UserPotential(reward)
     on_sim = Conditions((*game.maps, *config.teachers.maps), game.time_limit_loops, ())
     for race in (*config.races, *(guest.race for guest in guests)):
         on_sim.check_races((game.race, race))

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, as_completed
+from dataclasses import replace
 
 import numpy as np
 
@@ -14,6 +15,7 @@ from alphastar.learning.optimiser import Checkpoint
 from alphastar.learning.ring import Part, Rendezvous, RingBroken
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.agent import Agent
+from alphastar.scripting.rewards import UserPotential
 from alphastar.training.context import Context
 from alphastar.training.motivation import Traits
 from alphastar.training.repertoire import Repertoire
@@ -34,6 +36,7 @@ class Trainee:
         self.batch_size, self.is_updating = enrolment.rl.unrolls, False
         self._imitation = Agent.load(context.folder.agent(of_race(context.config, enrolment.race, IMITATION)))
         self._losses = 0
+        self._potential = UserPotential(enrolment.rl.reward) if enrolment.rl.reward else None
         path = context.folder.checkpoint(self.name)
         saved = Checkpoint.load(path) if path.is_file() else None
         # One from a past life is what a crash leaves between a snapshot and the reset that follows it.
@@ -69,7 +72,9 @@ class Trainee:
             **self._context.setting,
         )
         self.life, self._moments, self._config = member.life, start.moments, traits.tune(self.enrolment.rl)
-        self.incentive = traits.incentive(self._config, is_dealt_z=not hunts)
+        self.incentive = replace(
+            traits.incentive(self._config, is_dealt_z=not hunts), potential=self._potential
+        )
         self._backlog: list[Unrolls] = []
         self.leave()
         self.save()
