@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
-.PHONY: demo test test-full check
+.PHONY: demo test test-full check wheel
 
 demo: .venv/installed
 	$(BIN)/alphastar train demo --out runs/demo
@@ -18,6 +18,9 @@ check: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+wheel: .venv/installed
+	.ci/wheel $(BIN)/python
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

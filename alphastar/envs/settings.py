@@ -6,13 +6,15 @@ from typing import Any, Literal, Self
 import pydantic
 from pydantic import Field, field_validator
 
-from alphastar.errors import UsageError, suggest
+from alphastar.errors import UsageError
 from alphastar.game.action import MAX_DELAY
 from alphastar.game.bitmap import MAX_MAP_SIDE
 from alphastar.game.observation import MAX_UNITS
 from alphastar.game.rate_limit import MAX_ACTIONS, WINDOW_LOOPS
 from alphastar.settings import Settings
+from alphastar.validation import explain
 
+_ARGUMENTS = ("opponent", "race", "races", "side")
 _FEWEST_STEP_LOOPS = -(-WINDOW_LOOPS // MAX_ACTIONS)
 
 
@@ -44,11 +46,7 @@ class EnvSettings(Settings):
 
     @classmethod
     def read(cls, options: dict[str, Any]) -> Self:
-        for key in options.keys() - cls.model_fields.keys():
-            raise UsageError(f"An environment has no option {key!r}.{suggest(key, cls.model_fields)}")
         try:
             return cls(**options)
         except pydantic.ValidationError as error:
-            first = error.errors()[0]
-            reason = first["msg"].removeprefix("Value error, ")
-            raise UsageError(f"Bad option {first['loc'][0]} = {first['input']!r}: {reason}.") from error
+            raise UsageError(f"Bad option: {explain(error, cls, _ARGUMENTS)}") from error
