@@ -27,6 +27,7 @@ ROWS = {
     "game": Row("whole bot games on the laptop preset's maps", "games:measure"),
     "ladder": Row("a ladder-size map with both sides near 200 supply", "ladder:measure"),
     "sc2": Row("reading the real game's observations", "reading:measure"),
+    "envs": Row("the Gymnasium and PettingZoo environments", "envs:measure"),
     "large": Row("the network at DI-star's sizes", "network:measure_large", is_network=True),
     "mini": Row("the network at mini-AlphaStar's sizes", "network:measure_mini", is_network=True),
     "imitation": Row("the laptop preset's imitation", "training:measure_imitation", is_on_one_core=False),

@@ -67,28 +67,35 @@ def _clip(row: Float[np.ndarray, " D"]) -> None:
 
 
 @kernel
-def _sample(bits: bitmap.Bitmap, y: int, xs: Int[np.ndarray, " W"], cells: UInt8[np.ndarray, " W"]) -> None:
-    if bits[y, 0] | bits[y, 1] | bits[y, 2] | bits[y, 3]:
-        for column in range(len(xs)):
-            cells[column] = _FULL * bitmap.is_set(bits, xs[column], y)
+def _sample(
+    bits: bitmap.Bitmap, xs: Int[np.ndarray, " W"], ys: Int[np.ndarray, " H"], cells: UInt8[np.ndarray, "H W"]
+) -> None:
+    for row in range(len(ys)):
+        first, second, third, fourth = bits[ys[row], 0], bits[ys[row], 1], bits[ys[row], 2], bits[ys[row], 3]
+        if first | second | third | fourth:
+            for column in range(len(xs)):  # With the words in registers, this is vectorised.
+                x = xs[column]
+                word = (first if x < 64 else second) if x < 128 else (third if x < 192 else fourth)
+                cells[row, column] = _FULL * (word >> (x & 63) & 1)
 
 
 @kernel
 def _draw_minimap(observation: Record, planes: UInt8[np.ndarray, "C H W"]) -> None:
     """A cell shows the tile at its centre, and all the units in it."""
     game_map, side = observation.map, planes.shape[1]
-    xs = np.empty(side, np.int64)
-    for column in range(side):
-        xs[column] = (2 * column + 1) * game_map.width // (2 * side)
+    xs, ys = np.empty(side, np.int64), np.empty(side, np.int64)
+    for cell in range(side):
+        xs[cell], ys[cell] = (cell + 0.5) * game_map.width / side, (cell + 0.5) * game_map.height / side
+    elevation = game_map.elevation
     for row in range(side):
-        y = (2 * row + 1) * game_map.height // (2 * side)
+        y = np.uint64(ys[row])  # Unsigned indices need no test for wrapping round.
         for column in range(side):
-            planes[0, row, column] = game_map.elevation[y, xs[column]]
-        _sample(game_map.pathable, y, xs, planes[1, row])
-        _sample(game_map.buildable, y, xs, planes[2, row])
-        _sample(observation.visible, y, xs, planes[3, row])
-        _sample(observation.explored, y, xs, planes[4, row])
-        _sample(observation.creep, y, xs, planes[5, row])
+            planes[0, row, column] = elevation[y, np.uint64(xs[column])]
+    _sample(game_map.pathable, xs, ys, planes[1])
+    _sample(game_map.buildable, xs, ys, planes[2])
+    _sample(observation.visible, xs, ys, planes[3])
+    _sample(observation.explored, xs, ys, planes[4])
+    _sample(observation.creep, xs, ys, planes[5])
     for index in range(observation.unit_count):
         unit = observation.units[index]
         row = min(max(int(unit.y * side / game_map.height), 0), side - 1)

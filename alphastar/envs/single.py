@@ -17,6 +17,8 @@ from alphastar.training.players import PlayerLike
 class StarCraftEnv(gymnasium.Env[Arrays, np.ndarray]):
     """The opponent is by default a teacher. `side` is ours in a scenario. `options` are `EnvSettings`."""
 
+    action_space: gymnasium.spaces.MultiDiscrete
+
     def __init__(
         self, opponent: PlayerLike | None = None, race: str | None = None, side: int = 0, **options: Any
     ) -> None:

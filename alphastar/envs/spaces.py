@@ -41,16 +41,17 @@ class Codec:
         upgrades = spaces.MultiBinary(UPGRADE_COUNT)
         self.observation_space: spaces.Space[Any] = spaces.Dict({**self._boxes, "upgrades": upgrades})
         self._sizes = [len(self.functions), units, len(Group), units, side, side, 2]
+        self._free_parts = [np.ones((1, size), np.int8) for size in (len(Group), side, side, 2)]
         self.action_space = spaces.MultiDiscrete(self._sizes)
 
     def observe(self, observations: np.ndarray, sides: Int[np.ndarray, " B"]) -> tuple[Arrays, Masks]:
         """New arrays, each with a row for every side."""
         count, (censuses, legal) = len(sides), assess(observations, sides, self._allowed)
         arrays = {name: np.zeros((count, *box.shape), box.dtype) for name, box in self._boxes.items()}
-        selectable, targetable = (np.zeros((count, self._sizes[1]), np.int8) for _ in range(2))
+        selectable, targetable = np.zeros((2, count, self._sizes[1]), np.int8)
         encode(observations, sides, censuses, selectable=selectable, targetable=targetable, **arrays)
         arrays["upgrades"] = observations["player"]["upgrades"][sides].astype(np.int8)
-        groups, xs, ys, queued = (np.ones((count, self._sizes[part]), np.int8) for part in (2, 4, 5, 6))
+        groups, xs, ys, queued = (free.repeat(count, 0) for free in self._free_parts)
         functions = legal.take(self._indices, 1).view(np.int8)
         return arrays, (functions, selectable, groups, targetable, xs, ys, queued)
 

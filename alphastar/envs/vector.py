@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from gymnasium.spaces import MultiDiscrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from jaxtyping import Bool, Float, Int
@@ -20,6 +21,7 @@ _MOST_GAMES = 4096
 class StarCraftVectorEnv(VectorEnv):
     """As `StarCraftEnv`. The step after a game's last ignores its action, and begins the next."""
 
+    single_action_space: MultiDiscrete
     metadata = {"autoreset_mode": AutoresetMode.NEXT_STEP, "render_modes": []}  # noqa: RUF012
 
     def __init__(

@@ -92,12 +92,7 @@ class Arena:
         waiting = np.flatnonzero((self._waited != _NOT_WAITING) & (self._controller_ids != _NOBODY))
         if len(waiting):
             self._waited[waiting] += 1
-            # A group goes by its first member, since ids would break ties differently from run to run.
-            _, firsts, groups = np.unique(
-                self._controller_ids[waiting], return_index=True, return_inverse=True
-            )
-            groups = firsts[groups]
-            self._serve(waiting[groups == np.bincount(groups, self._waited[waiting]).argmax()])
+            self._serve(self._longest_waiting(waiting))
         scores = self.engine.scores(ended)
         return [
             self._finish(game, score) for game, score in zip(ended.tolist(), scores.tolist(), strict=True)
@@ -112,7 +107,16 @@ class Arena:
 
     def awaited(self) -> Int[np.ndarray, " B"]:
         """The due sides that have no controller."""
-        return np.flatnonzero((self._waited != _NOT_WAITING) & (self._controller_ids == _NOBODY))
+        return ((self._waited != _NOT_WAITING) & (self._controller_ids == _NOBODY)).nonzero()[0]
+
+    def _longest_waiting(self, waiting: Int[np.ndarray, " W"]) -> Int[np.ndarray, " B"]:
+        controllers = self._controller_ids[waiting]
+        if (controllers == controllers[0]).all():
+            return waiting
+        # A group goes by its first member, since ids would break ties differently from run to run.
+        _, firsts, groups = np.unique(controllers, return_index=True, return_inverse=True)
+        groups = firsts[groups]
+        return waiting[groups == np.bincount(groups, self._waited[waiting]).argmax()]
 
     def _serve(self, sides: Int[np.ndarray, " B"]) -> None:
         game, owner = divmod(int(sides[0]), 2)

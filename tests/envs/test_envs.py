@@ -104,6 +104,16 @@ def test_the_enemy_is_hidden_until_it_is_scouted():
     assert observation["minimap"][PLANES.index("enemy"), int(y), int(x)]
 
 
+@pytest.mark.parametrize(("map_name", "resolution"), [("small", 64), ("240x72", 48), ("medium", 200)])
+def test_the_minimap_shows_the_tile_at_the_centre_of_each_cell(map_name, resolution):
+    env = StarCraftEnv(Idle, "Zerg", map=map_name, resolution=resolution)
+    minimap = env.reset(seed=0)[0]["minimap"]
+    for name, cells in zip(PLANES[:6], minimap, strict=False):
+        tiles = env.view().plane(name)
+        ys, xs = ((2 * np.arange(resolution) + 1) * side // (2 * resolution) for side in tiles.shape)
+        assert cells.any() and (cells == tiles[np.ix_(ys, xs)] * (255 if tiles.dtype == bool else 1)).all()
+
+
 def test_a_masked_function_does_nothing_and_a_legal_one_finds_its_unit():
     env = StarCraftEnv(Idle, functions=["Train_Probe_quick", "Build_Pylon_pt"], max_units=4)
     _, info = env.reset(seed=0)
