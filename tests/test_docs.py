@@ -13,6 +13,7 @@ import typer
 import alphastar
 from alphastar.cli.main import app
 from alphastar.compare.study import load_study
+from alphastar.compare.study import load_study
 from alphastar.game.scenario import find_scenario
 from alphastar.training.config_files import load_config
 from alphastar.training.players import find_player
@@ -67,8 +68,11 @@ def check_command(words):
         command = command.get_command(context, name)
         assert command, f"There is no command {name!r}."
     given = command.make_context(name, list(words), context).params
-    if "overrides" in given:
-        config = given.get("config") or "smoke"
+    if name == "compare":
+        options = {key: given[key] or () for key in ("variants", "overrides", "only")}
+        load_study(given["source"], base=given["base"], reference=given["reference"], **options)
+    elif "overrides" in given:
+        config = given["config"]
         is_readers_own = config.endswith(".toml") and not Path(config).is_file()
         engine = [f"engine={given['engine']}"] if given.get("engine") else []
         load_config("smoke" if is_readers_own else config, [*(given["overrides"] or ()), *engine])
