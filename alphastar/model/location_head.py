@@ -48,9 +48,9 @@ class LocationHead(nn.Module):
                 x = block(torch.addcmul(shift, x, 1 + scale).mul_(inside), inside)
         for doubling, skip in zip(self.doublings, encoded.skips[-2::-1], strict=True):
             with computing_like(x):
-                x = doubling(x.view(-1, doubling.in_features))
+                x = doubling(x.reshape(len(rows) * skip.shape[1] // 4, -1))
             x = functional.relu_(x.add_(gather(skip, rows).view(x.shape)))
-        return x.view(len(rows), len(encoded.order), -1)
+        return x.reshape(len(rows), len(encoded.order), -1)
 
     def forward(
         self,

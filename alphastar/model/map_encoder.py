@@ -63,7 +63,7 @@ def group_by_size(
     if cells.size < 2 * _CELLS_PER_PASS:
         return whole
     heights, widths = (
-        -(-(extent - cells.any(axis)[:, ::-1].argmax(1)) // stride) * stride
+        -(-(extent - np.fliplr(cells.any(axis)).argmax(1)) // stride) * stride
         for axis, extent in ((2, height), (1, width))
     )
     order = np.argsort(heights * widths, kind="stable")

@@ -11,6 +11,7 @@ import numpy as np
 from alphastar.game.statistic import Statistic
 
 _DECAY = 0.999  # For each game, since both the exploiter and its opponents change.
+_HASTE = 2  # Each game counts double: the sooner it settles, the longer that z is trained.
 
 
 class Repertoire:
@@ -21,7 +22,7 @@ class Repertoire:
 
     def draw(self, games: int, rng: np.random.Generator) -> tuple[Statistic, ...]:
         """A z for each game, by Thompson sampling."""
-        chances = rng.beta(1 + self._wins, 1 + self._losses, (games, len(self._goals)))
+        chances = rng.beta(1 + _HASTE * self._wins, 1 + _HASTE * self._losses, (games, len(self._goals)))
         return tuple(self._goals[place] for place in chances.argmax(1))
 
     def note(self, goal: Statistic, score: float) -> None:

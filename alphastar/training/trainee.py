@@ -43,7 +43,7 @@ class Trainee:
         is_current = (
             saved is not None and saved.life == member.life and saved.agent.card.frames >= member.steps
         )
-        self.begin(member, saved if is_current else None)
+        self._begin(member, saved if saved and is_current else Checkpoint(self._source(member), {}))
         self.logbook = context.logbook(self.name, self.frames)
 
     @property
@@ -54,11 +54,18 @@ class Trainee:
     def is_behind(self) -> bool:
         return len(self._backlog) >= _BACKLOG_BATCHES * self.batch_size
 
-    def begin(self, member: Member, start: Checkpoint | None = None) -> None:
-        """Take up a life, from `start` or else from the member's source. The count of frames goes on."""
-        if start is None:
-            source = Agent.load(self._context.folder.agent(member.source or self.enrolment.origin))
-            start = Checkpoint(source.revised(frames=member.steps), {})
+    def begin_anew(self, member: Member) -> None:
+        """It keeps its critic, which is warm, and knows the opponents that it will meet again."""
+        source = self._source(member)
+        critic = {name: array for name, array in self.agent.weights.items() if name.startswith("critic.")}
+        self._begin(member, Checkpoint(replace(source, weights=source.weights | critic), {}))
+
+    def _source(self, member: Member) -> Agent:
+        """The count of frames goes on from one life to the next."""
+        path = self._context.folder.agent(member.source or self.enrolment.origin)
+        return Agent.load(path).revised(frames=member.steps)
+
+    def _begin(self, member: Member, start: Checkpoint) -> None:
         traits, card = Traits.model_validate(member.traits), self._imitation.card
         goal = traits.goal(np.isin(FUNCTIONS.names, card.functions))
         hunts = member.role is not Role.MAIN or bool(traits.rival)
@@ -122,6 +129,7 @@ class Trainee:
         if self.is_updating or len(self._backlog) < self.batch_size or not (batch := self._take_batch()):
             return {}
         self.is_updating, calls = True, {}
+        progress *= self.enrolment.role is Role.MAIN  # An exploiter starts afresh, so its rate never falls.
         for rank, worker in enumerate(self.workers):
             # A trajectory keeps to one part, which holds the teacher's memory of it.
             share = [unroll for identity, unroll in batch.items() if identity % len(self.workers) == rank]
