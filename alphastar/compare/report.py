@@ -52,6 +52,8 @@ def _cell(estimate: Estimate | None) -> str:
 def _summary(findings: Findings) -> Table:
     titles = (TITLES[key] + " (lower is better)" * (key == RESPONSE) for key in findings.measures)
     table = _table("Variant", "Ships", "League\nCPU", *titles)
+    for column in table.columns[:3]:
+        column.no_wrap = True
     for column in table.columns[3:]:
         column.max_width = len("100 (99-100)")  # The titles wrap, and not the figures.
     for name, result in findings.variants.items():
