@@ -13,7 +13,6 @@ import typer
 import alphastar
 from alphastar.cli.main import app
 from alphastar.compare.study import load_study
-from alphastar.compare.study import load_study
 from alphastar.game.scenario import find_scenario
 from alphastar.training.config_files import load_config
 from alphastar.training.players import find_player
@@ -101,16 +100,15 @@ def test_the_commands_parse(page, in_a_readers_folder):
     ],
 )
 def test_a_wrong_command_would_be_caught(line):
-    with pytest.raises(Exception, match=r"There is no|Missing|No such option|neither"):
+    with pytest.raises(Exception, match=r"[Tt]here is no|Missing|No such option|neither"):
         check_command(line.split())
 
 
 @pages_with("toml")
-def test_the_configs_and_scenarios_load(page, in_a_readers_folder):
+def test_the_configs_studies_and_scenarios_load(page, in_a_readers_folder):
     for number, text in enumerate(blocks(page, "toml")):
         path = Path(f"{page.stem}-{number}.toml").absolute()
         path.write_text(text, encoding="utf-8")
         keys = tomllib.loads(text)
-        assert (find_scenario if "sides" in keys else load_study if "variants" in keys else load_config)(
-            str(path)
-        )
+        load = find_scenario if "sides" in keys else load_study if "variants" in keys else load_config
+        assert load(str(path))

@@ -82,7 +82,7 @@ def test_a_tournament_takes_players_of_every_form(tmp_path):
         (lambda: alphastar.match("bot:teacher", "bot:random", temperature=0), "temperature must"),
         (lambda: alphastar.match("bot:teacher", 3), "int is not a player"),
         (lambda: alphastar.tournament(["bot:teacher"] * 2), "each named once"),
-        (lambda: alphastar.train("smoke", "unused", {"league": {"frame": 1}}), "mean 'league.frames'"),
+        (lambda: alphastar.train("smoke", "unused", {"league": {"frame": 1}}), "mean 'frames'"),
         (lambda: alphastar.Run("nowhere"), "nowhere"),
     ],
 )
