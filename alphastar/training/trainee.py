@@ -55,10 +55,12 @@ class Trainee:
         return len(self._backlog) >= _BACKLOG_BATCHES * self.batch_size
 
     def begin_anew(self, member: Member) -> None:
-        """It keeps its critic, which is warm, and knows the opponents that it will meet again."""
+        """Back at its origin it keeps its own critic, which is warm. A fork has its source's."""
         source = self._source(member)
-        critic = {name: array for name, array in self.agent.weights.items() if name.startswith("critic.")}
-        self._begin(member, Checkpoint(replace(source, weights=source.weights | critic), {}))
+        if member.source == member.origin:
+            critic = {name: array for name, array in self.agent.weights.items() if name.startswith("critic.")}
+            source = replace(source, weights=source.weights | critic)
+        self._begin(member, Checkpoint(source, {}))
 
     def _source(self, member: Member) -> Agent:
         """The count of frames goes on from one life to the next."""
