@@ -9,10 +9,9 @@ from alphastar.game import bitmap
 from alphastar.game.jit import Record, kernel, leaf, unsigned
 from alphastar.sim.state import CLIFF_LEVELS, MOST_RADIUS
 
-_SPAN = 2 * MOST_RADIUS + 2
-_OFFSETS = np.arange(_SPAN) - MOST_RADIUS
+_OFFSETS = np.arange(-MOST_RADIUS, MOST_RADIUS + 1)
 _COVERS = np.hypot(_OFFSETS[:, None], _OFFSETS) <= np.arange(MOST_RADIUS + 1)[:, None, None] + 0.5
-_ROWS = (_COVERS.astype(np.int64) << np.arange(_SPAN)).sum(2)
+_ROWS = (_COVERS.astype(np.int64) << np.arange(len(_OFFSETS))).sum(2)
 """[radius, row]: each circle's tiles as bits, round a centre at row and bit MOST_RADIUS."""
 
 
@@ -22,8 +21,8 @@ def paint_circle(game: Record, canvas: Record, level: int, x: float, y: float, r
     for word in range(max(column - radius, 0) >> 6, (min(column + radius, game.map.width - 1) >> 6) + 1):
         shift = column - MOST_RADIUS - 64 * word
         down, up = max(-shift, 0), max(shift, 0)
-        for row in range(_SPAN):
-            bits = _ROWS[unsigned(radius), row] >> down << up
+        for row in range(MOST_RADIUS - radius, MOST_RADIUS + radius + 1):
+            bits = _ROWS[unsigned(radius), unsigned(row)] >> down << up
             planes[unsigned(level), unsigned(word), unsigned(int(y) + row)] |= bits
 
 

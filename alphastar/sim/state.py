@@ -183,7 +183,7 @@ CROWD = np.dtype(
 )
 
 CANVAS = np.dtype(
-    [("planes", "i8", (CLIFF_LEVELS, WORDS_PER_ROW, MAX_MAP_SIDE + 2 * MOST_RADIUS + 2)), ("sky", *BITMAP)]
+    [("planes", "i8", (CLIFF_LEVELS, WORDS_PER_ROW, MAX_MAP_SIDE + 2 * MOST_RADIUS)), ("sky", *BITMAP)]
 )
 """Scratch space for `circles`. A plane has spare rows below the map and above it."""
 
