@@ -1,5 +1,6 @@
 """The `league` commands: tables, mixtures, ratings and lineage, and games among many players."""
 
+import gc
 from dataclasses import asdict
 from fnmatch import fnmatchcase
 from itertools import compress, product
@@ -84,6 +85,7 @@ def payoff(
     as_json: AsJson = False,
 ) -> None:
     """Print a run's payoff table: each row's win rate against each column."""
+    gc.disable()  # It would take a fifth of the time, sweeping imports that are never garbage.
     from alphastar.training.run_folder import RunFolder
 
     folder = RunFolder(run)
