@@ -42,7 +42,8 @@ class Matchmaker:
 
     def snapshot_is_due(self, steps: int) -> bool:
         """Whether the learner, at `steps` in total, has earned a snapshot or run out of time for one."""
-        elapsed_steps = steps - self.learner.steps
+        share = 1 if self.learner.role is Role.MAIN else self.settings.exploiter_steps_share
+        elapsed_steps = (steps - self.learner.steps) / share
         if elapsed_steps < self.settings.snapshot_steps:
             return False
         if self.settings.scheme is not Scheme.LEAGUE:

@@ -31,6 +31,8 @@ class LeagueSettings(BaseModel):
     """Steps after one snapshot from which a learner can earn the next (2e9 in the paper)."""
     forced_snapshot_steps: int = Field(gt=0)
     """Steps after one snapshot at which the next is taken whatever the results (4e9 in the paper)."""
+    exploiter_steps_share: float = Field(default=1.0, gt=0)
+    """An exploiter's two limits, as a share of those. One with few games needs it to keep up."""
     snapshot_win_rate: Probability = 0.7
     """A learner earns a snapshot by exceeding this against all its targets."""
     min_games: int = Field(default=20, ge=1)

@@ -133,6 +133,14 @@ def test_a_snapshot_is_earned_against_the_roles_targets_or_forced(learner, win_r
     assert matchmaker(learner, others, win_rates, games).snapshot_is_due(steps) == due
 
 
+def test_only_an_exploiters_limits_shrink_with_its_share():
+    def first_due(learner):
+        rules = matchmaker(learner, [RIVAL], {}, exploiter_steps_share=0.25)
+        return next(steps for steps in range(300) if rules.snapshot_is_due(steps))
+
+    assert list(map(first_due, (MAIN, EXPLOITER, SCOUT))) == [200, 50, 50]
+
+
 def test_having_nobody_to_beat_earns_no_snapshot():
     assert not matchmaker(MAIN, [], {}).snapshot_is_due(150)
 
