@@ -31,6 +31,8 @@ MISTAKES = np.array(
 """How likely each function is as a teacher's mistake."""
 
 _NEAR_SHARE, _NEAR_TILES = 0.75, 12
+_OMISSIONS, _MISDIRECTIONS = 4, 5  # Times the rate of random mistakes.
+_ATTACK = FUNCTIONS["Attack_pt"]
 
 RAID = np.dtype([("first_loop", "i8"), ("last_loop", "i8"), ("workers", "i8")])
 """A longer mistake: workers sent at the enemy's base. It is the other side that shows what to do."""
@@ -44,6 +46,21 @@ def draw_raid(rng: np.random.Generator) -> tuple[int, int, int]:
     first = _LATEST_RAID_S * rng.random() ** 2 * LOOPS_PER_SECOND
     length = rng.uniform(*_RAID_LENGTHS_S) * LOOPS_PER_SECOND * (rng.random() < _RAID_SHARE)
     return int(first), int(first + length), int(rng.integers(*_RAID_WORKERS))
+
+
+@kernel
+def slip(observation: Record, rate: float, dice: Float[np.ndarray, " 6"], action: Record) -> bool:
+    """Spoil a sound action as a clone would: leave it undone, or send the army to the wrong place.
+
+    Else the data never shows a thing left undone, and a clone that once misses its moment waits for ever.
+    """
+    if action.function == _ATTACK and dice[0] < _MISDIRECTIONS * rate:
+        action.x, action.y = dice[3] * observation.map.width, dice[4] * observation.map.height
+        return True
+    if action.function != NO_OP and dice[1] < _OMISSIONS * rate:
+        action.function, action.count = NO_OP, 0
+        return True
+    return False
 
 
 @kernel

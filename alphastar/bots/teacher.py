@@ -9,14 +9,14 @@ from alphastar.bots.economy import assign_workers, send_workers
 from alphastar.bots.habits import FIGHTING, RESTORING
 from alphastar.bots.reflexes import react
 from alphastar.bots.spending import WISHES, list_wishes, spend
-from alphastar.bots.straying import DICE, MISTAKES, RAID, act_at_random, draw_raid
+from alphastar.bots.straying import DICE, MISTAKES, RAID, act_at_random, draw_raid, slip
 from alphastar.bots.styles import STYLE, style_of, style_records
 from alphastar.bots.view import VIEW, look
 from alphastar.game.action import ACTION
 from alphastar.game.controller import Decisions
 from alphastar.game.jit import Record, entry_kernel, float64, inlined, scratch
 from alphastar.game.statistic import Statistic
-from alphastar.game.vocabulary import FUNCTIONS, RACES
+from alphastar.game.vocabulary import FUNCTIONS, NO_OP, RACES
 
 BUSY_DELAY, IDLE_DELAY = 16, 40
 
@@ -51,6 +51,7 @@ def _decide(
     allowed: Bool[np.ndarray, " F"],
     intended: Bool[np.ndarray, " F"],
     mistakes: Float[np.ndarray, " F"],
+    stray_rate: float,
     strays: Bool[np.ndarray, " B"],
     dice: Float[np.ndarray, "B 6"],
     view: Record,
@@ -70,7 +71,9 @@ def _decide(
                 continue
         style = styles[side, observation.player.race]
         list_wishes(observation, view, style, seats[side].goal, intended, wishes)
-        if not _teach(observation, view, wishes, style, action):
+        has_acted = _teach(observation, view, wishes, style, action)
+        strays[row] |= has_acted and slip(observation, stray_rate, dice[row], action)
+        if not has_acted or action.function == NO_OP:
             action.delay = IDLE_DELAY
     return actions
 
@@ -99,7 +102,7 @@ class Teacher:
     def decide(self, observations: np.ndarray, seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Decisions:
         strays = self._rng.random(len(sides)) < self._stray_rate
         dice = self._rng.random((len(sides), DICE))
-        masks = self._allowed, self._intended, self._mistakes
+        masks = self._allowed, self._intended, self._mistakes, float(self._stray_rate)
         actions = _decide(
             observations, seats, self._styles, self._raids, sides, *masks, strays, dice, *self._workspace
         )

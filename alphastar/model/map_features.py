@@ -32,17 +32,26 @@ class Plane(IntEnum):
     OWN_WORKERS = 14
     OWN_ARMY = 16
     EFFECTS = 18
+    ORDERS = 19  # Where the army is bound.
+    FROM_HOME_X = 20  # Signed towards the middle, so that a base looks alike in any corner.
+    FROM_HOME_Y = 21
 
 
 PLANE_COUNT = max(Plane) + 1
 
 _NEARNESS_TILES = 12.0
+_HOME_TILES = 16.0
 _AREA_BITS = np.array([0, 0, 2, 0, 4, 0, 0, 0, 6])  # By cell size. A shift is far cheaper than a division.
 
 
 @leaf
 def _nearness(x: float, y: float, to_x: float, to_y: float) -> int:
     return level(2 * _NEARNESS_TILES / (_NEARNESS_TILES + distance(x, y, to_x, to_y)))
+
+
+@leaf
+def _from_home(place: float, home: float, extent: int) -> int:
+    return level(1 + min((place - home) * np.sign(extent / 2 - home) / _HOME_TILES, 2))
 
 
 @leaf
@@ -70,6 +79,8 @@ def _draw_row(
         row[column, Plane.POWERED.value] = ONE * (fit_for[column] & POWERED > 0)
         elevation = elevations[min(int(middle_x), game_map.width - 1)]
         row[column, Plane.ELEVATION.value] = level(1 + (np.float64(elevation) - home) / 32)
+        row[column, Plane.FROM_HOME_X.value] = _from_home(middle_x, home_x, game_map.width)
+        row[column, Plane.FROM_HOME_Y.value] = _from_home(middle_y, home_y, game_map.height)
         row[column, Plane.NEAR_HOME.value] = _nearness(middle_x, middle_y, home_x, home_y)
         row[column, Plane.NEAR_ENEMY.value] = _nearness(middle_x, middle_y, enemy_x, enemy_y)
         row[column, Plane.NEAR_MIDDLE.value] = _nearness(
@@ -102,11 +113,12 @@ def draw_planes(
     observation: Record, size: int, planes: UInt8[np.ndarray, "H W C"], cells: UInt8[np.ndarray, "H W"]
 ) -> None:
     """`planes` and `cells` start as zeros."""
+    game_map = observation.map
     mark_legal_cells(observation, size, cells)
     for row in range(cells.shape[0]):
         _draw_row(observation, row * size, size, cells[row], planes[row])
-    for base in range(observation.map.base_count):
-        x, y = observation.map.bases[base]
+    for base in range(game_map.base_count):
+        x, y = game_map.bases[base]
         _add(planes, size, x, y, Plane.BASE.value, 1.0)
     for index in range(observation.effect_count):
         _add(
@@ -116,3 +128,9 @@ def draw_planes(
         unit = observation.units[index]
         plane, amount = _plane_of(unit)
         _add(planes, size, unit.x, unit.y, plane, amount)
+        if (
+            plane == Plane.OWN_ARMY
+            and 0 < unit.order_x < game_map.width
+            and 0 < unit.order_y < game_map.height
+        ):
+            _add(planes, size, unit.order_x, unit.order_y, Plane.ORDERS.value, 0.25)

@@ -12,7 +12,7 @@ from alphastar.game.situation import advance, is_mining, is_stray_worker, neares
 from alphastar.game.vocabulary import UNITS
 from alphastar.model.quantising import level
 
-LEVEL_COUNT = 32
+LEVEL_COUNT = 34
 
 ENTITY = np.dtype(
     [
@@ -50,7 +50,9 @@ def _fill(levels: np.ndarray, first: int, values: tuple[float, ...]) -> None:
 
 
 @kernel
-def _describe_place(observation: Record, situation: Record, unit: Record, levels: np.ndarray) -> None:
+def _describe_place(
+    observation: Record, situation: Record, unit: Record, cell_size: int, levels: np.ndarray
+) -> None:
     game_map = observation.map
     hall, gap = nearest_hall(observation, situation, unit)
     is_served = gap <= BASE_RADIUS and observation.units[hall].build_progress >= 1
@@ -58,6 +60,8 @@ def _describe_place(observation: Record, situation: Record, unit: Record, levels
     values = (
         unit.x / game_map.width,
         unit.y / game_map.height,
+        2.0 * (unit.x / cell_size - int(unit.x / cell_size)),  # Within its cell, for aiming at it.
+        2.0 * (unit.y / cell_size - int(unit.y / cell_size)),
         2.0 * advance(game_map, unit.x, unit.y),
         gap / 16,
         1.0 * is_served,
@@ -97,7 +101,7 @@ def _describe_body(game_map: Record, unit: Record, levels: np.ndarray) -> None:
         unit.cargo_used / 4 + unit.in_cargo,
         1.0 * (unit.add_on_type > 0),
     )
-    _fill(levels, 11, values)
+    _fill(levels, 13, values)
 
 
 @kernel
@@ -109,7 +113,7 @@ def describe_units(
         entity.type, entity.buff, entity.fitness = unit.type, unit.buffs[0], census.fitness[index]
         entity.order = unit.orders[0] if unit.order_count else 0
         entity.row, entity.column = int(unit.y) // cell_size, int(unit.x) // cell_size
-        _describe_place(observation, situation, unit, entity.levels)
+        _describe_place(observation, situation, unit, cell_size, entity.levels)
         if unit.alliance != Alliance.NEUTRAL:
             _describe_body(observation.map, unit, entity.levels)
 
