@@ -9,7 +9,11 @@ from jaxtyping import Float, Int, UInt8
 from torch import Tensor, nn
 from torch.nn import functional
 
+from alphastar.model.precision import is_large
 from alphastar.model.quantising import ONE
+
+_HAS_AVX512 = torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() == "AVX512"
+_IMAGES = 16  # With fewer, torch keeps a 1x1 convolution from oneDNN.
 
 
 def send(array: np.ndarray, like: Tensor) -> Tensor:
@@ -46,6 +50,23 @@ def gather(padded: Float[Tensor, "size *D"], places: Int[Tensor, " N"]) -> Float
     return padded if len(places) == len(padded) else padded.index_select(0, places)
 
 
+class TallLinear(nn.Linear):
+    """For many rows. In fp32 it runs as a 1x1 convolution, as torch's products leave AMD's AVX-512 unused."""
+
+    def forward(self, x: Float[Tensor, "N I"]) -> Float[Tensor, "N D"]:
+        is_slow = (
+            _HAS_AVX512 and x.is_cpu and x.dtype == torch.float32 and not torch.is_autocast_enabled("cpu")
+        )
+        if not (is_slow and len(x) > self.in_features and is_large(x.numel() * self.out_features)):
+            return super().forward(x)
+        rows, spare = len(x), -len(x) % _IMAGES
+        x = functional.pad(x, (0, 0, 0, spare)) if spare else x
+        images = x.reshape(_IMAGES, -1, 1, self.in_features).permute(0, 3, 1, 2)
+        output = functional.conv2d(images, self.weight[:, :, None, None], self.bias)
+        output = output.permute(0, 2, 3, 1).reshape(len(x), -1)
+        return output[:rows] if spare else output
+
+
 class SparseLinear(nn.Module):
     """A linear layer over a wide vector of bytes. Columns that are zero all through a batch are skipped."""
 
@@ -66,7 +87,7 @@ class ResidualMLP(nn.Module):
         hidden = hidden or width
         self.blocks = nn.ModuleList(
             nn.Sequential(
-                nn.LayerNorm(width), nn.Linear(width, hidden), nn.ReLU(True), nn.Linear(hidden, width)
+                nn.LayerNorm(width), TallLinear(width, hidden), nn.ReLU(True), TallLinear(hidden, width)
             )
             for _ in range(blocks)
         )

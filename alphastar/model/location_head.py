@@ -12,7 +12,7 @@ from alphastar.game.masks import CELL_NEEDS
 from alphastar.model.config import ModelConfig
 from alphastar.model.draws import Chooser
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualConv, gather, indices
+from alphastar.model.layers import ResidualConv, TallLinear, gather, indices
 from alphastar.model.map_encoder import EncodedMaps
 from alphastar.model.precision import computing_like
 
@@ -28,7 +28,7 @@ class LocationHead(nn.Module):
             nn.Linear(config.head_width, 2 * channels[-1]) for _ in range(config.location_blocks)
         )
         self.blocks = nn.ModuleList(ResidualConv(channels[-1]) for _ in range(config.location_blocks))
-        self.doublings = nn.ModuleList(nn.Linear(deep, 4 * wide) for deep, wide in pairwise(channels[::-1]))
+        self.doublings = nn.ModuleList(TallLinear(deep, 4 * wide) for deep, wide in pairwise(channels[::-1]))
         self.query = nn.Linear(config.head_width, channels[0])
         self.spot = nn.Sequential(
             nn.Linear(config.head_width + channels[0], channels[-1]),

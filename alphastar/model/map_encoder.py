@@ -16,7 +16,7 @@ from torch.nn import functional
 
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualConv, floats, gather, indices
+from alphastar.model.layers import ResidualConv, TallLinear, floats, gather, indices
 from alphastar.model.map_features import PLANE_COUNT
 from alphastar.model.precision import computing_like, working_dtype
 from alphastar.model.quantising import ONE
@@ -88,7 +88,7 @@ class MapEncoder(nn.Module):
             nn.ReLU(True),
             nn.Linear(config.scatter_width, channels[0], bias=False),
         )
-        self.halvings = nn.ModuleList(nn.Linear(4 * wide, deep) for wide, deep in pairwise(channels))
+        self.halvings = nn.ModuleList(TallLinear(4 * wide, deep) for wide, deep in pairwise(channels))
         self.blocks = nn.ModuleList(ResidualConv(channels[-1]) for _ in range(config.map_blocks))
 
     def forward(

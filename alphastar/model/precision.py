@@ -9,7 +9,7 @@ from torch import Tensor
 
 from alphastar.errors import UsageError
 
-# A CPU compiles a bf16 product anew for each shape, which takes as long as so many multiply-adds in fp32.
+# oneDNN compiles a product anew for each shape, which takes as long as so many multiply-adds without it.
 _FEWEST_PRODUCTS = 24_000_000
 
 
@@ -31,9 +31,13 @@ def best_precision() -> Literal["bf16", "fp32"]:
             raise UsageError(f"ALPHASTAR_PRECISION must be bf16 or fp32, and not {other!r}.")
 
 
+def is_large(products: int) -> bool:
+    return products >= _FEWEST_PRODUCTS
+
+
 def working_dtype(products: int) -> torch.dtype:
     """For a part of the network whose largest layer does so many multiply-adds in this call."""
-    return torch.bfloat16 if products >= _FEWEST_PRODUCTS and best_precision() == "bf16" else torch.float32
+    return torch.bfloat16 if is_large(products) and best_precision() == "bf16" else torch.float32
 
 
 def computing_like(x: Tensor) -> torch.autocast:

@@ -11,7 +11,16 @@ from torch.nn import functional
 from alphastar.game.vocabulary import BUFFS, FUNCTION_COUNT, UNIT_COUNT
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import Features
-from alphastar.model.layers import ResidualMLP, embedding, floats, from_levels, gather, indices, spread
+from alphastar.model.layers import (
+    ResidualMLP,
+    TallLinear,
+    embedding,
+    floats,
+    from_levels,
+    gather,
+    indices,
+    spread,
+)
 from alphastar.model.precision import computing_like, working_dtype
 from alphastar.model.unit_features import LEVEL_COUNT
 
@@ -32,8 +41,8 @@ class _TransformerLayer(nn.Module):
         super().__init__()
         self.heads = config.unit_heads
         self.norm = nn.LayerNorm(config.unit_width)
-        self.query_key_value = nn.Linear(config.unit_width, 3 * config.unit_width)
-        self.out = nn.Linear(config.unit_width, config.unit_width)
+        self.query_key_value = TallLinear(config.unit_width, 3 * config.unit_width)
+        self.out = TallLinear(config.unit_width, config.unit_width)
         self.feed_forward = ResidualMLP(config.unit_width, 1, config.unit_feed_forward)
 
     def forward(
