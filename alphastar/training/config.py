@@ -144,6 +144,8 @@ class LeagueConfig(Settings):
     games: LearnerGames = LearnerGames()
     games_per_draw: PositiveInt = 24
     """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
+    sparring_share: Share = 0
+    """Of a main agent's games, those against the teachers, whose z is drawn by how well it does."""
     exploiters_try_z: bool = True
     """Exploiters, and learners with a rival, try every z and come to play the one that wins most."""
     rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)

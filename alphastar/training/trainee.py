@@ -20,6 +20,7 @@ from alphastar.training.context import Context
 from alphastar.training.motivation import Traits
 from alphastar.training.repertoire import Repertoire
 from alphastar.training.roster import IMITATION, Enrolment, of_race
+from alphastar.training.sparring import Sparring
 from alphastar.training.worker import Worker, WorkerLost
 from league.members import Member, Role
 from league.results import GameResult
@@ -72,6 +73,8 @@ class Trainee:
         goal = traits.goal(np.isin(FUNCTIONS.names, card.functions))
         hunts = member.role is not Role.MAIN or bool(traits.rival)
         tries_z = hunts and self._context.config.league.exploiters_try_z and not (goal or card.keeps_goal)
+        config, goals = self._context.config, () if hunts else self._context.conditions.goals
+        self.sparring = Sparring(goals, config.races, config.league.rules)
         self.repertoire = Repertoire(card.goals) if tries_z else None
         # One that resumes has no counts yet, and keeps its favourite until it wins again.
         goal = goal or (start.agent.card.own_goal if tries_z else None)
@@ -121,10 +124,14 @@ class Trainee:
     def receive(self, unrolls: Iterable[Unrolls]) -> None:
         self._backlog += unrolls
 
-    def note_game(self, result: GameResult, goal: Statistic) -> None:
+    def note_game(self, result: GameResult, goal: Statistic) -> bool:
+        """Whether the game is one for the league's records, as sparring is not."""
         self.logbook.add_game(result)
         if self.repertoire:
             self.repertoire.note(goal, result.score)
+        if is_sparring := self.sparring.note(result):
+            self.logbook.add({"games/sparring_win_rate": result.score})
+        return not is_sparring
 
     def start_update(self, progress: float) -> dict[Worker, Future]:
         """On the oldest unrolls, no two of one trajectory. Nothing until a batch's worth are waiting."""
