@@ -85,7 +85,7 @@ class RolloutDesk:
         for name, games in post.games.items():
             per_draw = min(self._config.league.games_per_draw, games)
             wanted = games if name in starts else post.unbooked[name]
-            booked += [self._book(name, per_draw) for _ in range(0, wanted, per_draw)]
+            booked += [one for _ in range(0, wanted, per_draw) for one in self._book(name, per_draw)]
         bookings = [booking for booking, _ in booked]
         agents = {booking.member: path for booking, path in booked if isinstance(booking.member, str)}
         unrolls = min(self._config.rl.unrolls, sum(post.games.values()))
@@ -98,16 +98,15 @@ class RolloutDesk:
         current = {name for name, life in post.lives.items() if self._trainees[name].life == life}
         for name in current:
             self._trainees[name].receive(unroll for owner, unroll in harvest.unrolls if owner == name)
-        games = [
-            game for game in zip(harvest.results, harvest.goals, strict=True) if game[0].first in current
-        ]
-        self._league.report(result for result, _ in games)
-        for result, goal in games:
+        results = []
+        for result, goal in zip(harvest.results, harvest.goals, strict=True):
             trainee = self._trainees[result.first]
-            trainee.note_game(result, goal)
-            was_dealt_z = trainee.incentive.z_share and goal != Statistic()
-            if result.first == MAIN and (self._curriculum or not was_dealt_z):
-                self._follow_main(result)
+            if result.first in current and trainee.note_game(result, goal):
+                results.append(result)
+                was_dealt_z = trainee.incentive.z_share and goal != Statistic()
+                if result.first == MAIN and (self._curriculum or not was_dealt_z):
+                    self._follow_main(result)
+        self._league.report(results)
 
     @property
     def _yardstick(self) -> str:
@@ -120,14 +119,18 @@ class RolloutDesk:
             self._recent.clear()
             self._context.reporter.say(f"main has beaten {result.second}, and meets {self._yardstick}.")
 
-    def _book(self, learner: str, games: int) -> tuple[Booking, Path | None]:
+    def _book(self, learner: str, games: int) -> list[tuple[Booking, Path | None]]:
+        """With the agent file that each booking needs."""
+        trainee, share = self._trainees[learner], self._config.league.sparring_share
+        if trainee.sparring and not self._curriculum and self._rng.random() < share:
+            return [(booking, None) for booking in trainee.sparring.book(learner, games, self._rng)]
         name = self._yardstick if self._curriculum else self._league.choose_opponent(learner, self._rng)
         if (member := self._context.store.member(name)) is None:
             booking, path = book_guest(learner, name, self._guests[name], games, self._rng)
         else:
             booking, path = Booking(learner, name, games, name, member.race), self._context.folder.agent(name)
-        repertoire = self._trainees[learner].repertoire
-        return replace(booking, goals=repertoire.draw(games, self._rng) if repertoire else ()), path
+        goals = trainee.repertoire.draw(games, self._rng) if trainee.repertoire else ()
+        return [(replace(booking, goals=goals), path)]
 
     def _weights_to_send(self, post: Post, booked: dict[str, Path | None]) -> dict[str, Agent]:
         """Those that the worker needs and lacks: frozen players once, and learners as they change."""
