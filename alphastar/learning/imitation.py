@@ -15,7 +15,8 @@ from alphastar.game.action import HEADS, USES_HEAD
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
 from alphastar.learning.optimiser import Checkpoint, Diverged, Optimiser
-from alphastar.learning.streams import WindowReader, Windows, endless_batches, sides_to_imitate
+from alphastar.learning.streams import WindowReader, Windows, endless_batches
+from alphastar.learning.syllabus import Syllabus, sides_to_imitate
 from alphastar.model.agent import best_device
 from alphastar.model.core import CoreState
 from alphastar.model.draws import head_log_probs, sum_by_head
@@ -69,10 +70,10 @@ class Imitator:
             if best_device().type == "cuda"
             else max(min(cores, config.sequences // _FEWEST_STREAMS_A_THREAD), 1)
         )
-        streams = config.sequences // shards
+        streams, syllabus = config.sequences // shards, Syllabus.of(paths, start.agent.card.race)
         self._shards = [
             _Shard(
-                endless_batches(paths, streams, start.agent.card, config, rng),
+                endless_batches(syllabus, streams, start.agent.card, config, rng),
                 self._network.core.initial_state(streams),
             )
             for rng in np.random.default_rng([seed, self.frames]).spawn(shards)

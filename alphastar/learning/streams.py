@@ -3,17 +3,16 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 from jaxtyping import Bool, Float, Int
 
-from alphastar.errors import UsageError
 from alphastar.game.controller import SEAT
 from alphastar.game.observation import OBSERVATION
-from alphastar.game.vocabulary import FUNCTIONS, RACES
+from alphastar.game.vocabulary import FUNCTIONS
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
+from alphastar.learning.syllabus import Syllabus
 from alphastar.model.card import AgentCard
 from alphastar.model.features import Features, featurise, join_records
 
@@ -44,12 +43,6 @@ class Windows:
             join_records([part.actions for part in parts]),
             *plain,
         )
-
-
-def sides_to_imitate(game: Demonstration, race: str) -> list[int]:
-    """Those whose decisions the game holds, but for any that is known to be of another race."""
-    is_own = np.isin(game.steps["player"]["race"], (0, RACES.index(race)))
-    return np.unique(game.steps["side"][is_own]).tolist()
 
 
 class WindowReader:
@@ -101,27 +94,10 @@ class WindowReader:
 
 
 def endless_batches(
-    paths: Sequence[Path], streams: int, card: AgentCard, config: ImitationConfig, rng: np.random.Generator
+    syllabus: Syllabus, streams: int, card: AgentCard, config: ImitationConfig, rng: np.random.Generator
 ) -> Iterator[Windows]:
     """Row b of each batch goes on from row b of the one before, so that the LSTM's state can carry over."""
     reader = WindowReader(card, config.sequence_length)
-
-    def shuffled_sides() -> Iterator[Iterator[Windows]]:
-        has_any = False
-        while True:
-            for index in rng.permutation(2 * len(paths)).tolist():
-                game, side = Demonstration.load(paths[index // 2]), index % 2
-                if side not in sides_to_imitate(game, card.race):
-                    continue
-                goal, has_any = game.goals[side].copy(), True
-                is_shown = rng.random() < config.z_share
-                if rng.random() >= is_shown * config.keep_build_order:
-                    goal["order"] = 0
-                if rng.random() >= is_shown * config.keep_cumulative:
-                    goal["units"] = goal["upgrades"] = 0
-                yield reader.read(game, side, goal)
-            if not has_any:
-                raise UsageError(f"The dataset holds no {card.race} player. Decode replays of that race.")
 
     def stream(sides: Iterator[Iterator[Windows]]) -> Iterator[Windows]:
         # The first game is cut short, so that the streams are not all at the same stage of play.
@@ -129,5 +105,5 @@ def endless_batches(
         for windows in sides:
             yield from windows
 
-    sides = shuffled_sides()
+    sides = (reader.read(*lesson) for lesson in syllabus.lessons(config, rng))
     return map(Windows.join, zip(*(stream(sides) for _ in range(streams)), strict=True))

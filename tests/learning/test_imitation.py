@@ -1,6 +1,7 @@
 """From a game's replay to a dataset, and from a dataset to a network."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ from alphastar.learning.dataset import Demonstration
 from alphastar.learning.imitation import Imitator
 from alphastar.learning.optimiser import Checkpoint
 from alphastar.learning.streams import WindowReader, Windows, endless_batches
+from alphastar.learning.syllabus import Syllabus
 from alphastar.model.features import Features, featurise
 from alphastar.sim.engine import Sim
 from alphastar.training.arena import Arena, Entrant
@@ -85,7 +87,7 @@ def test_a_replay_under_other_rules_or_with_other_commands_is_refused():
 def test_each_row_of_a_batch_goes_on_where_it_left_off(dataset):
     config = ImitationConfig(sequence_length=16)
     batches, previous, beginnings = (
-        endless_batches(dataset, 3, AGENT.card, config, np.random.default_rng(0)),
+        endless_batches(Syllabus.of(dataset, "Protoss"), 3, AGENT.card, config, np.random.default_rng(0)),
         None,
         0,
     )
@@ -100,6 +102,21 @@ def test_each_row_of_a_batch_goes_on_where_it_left_off(dataset):
             beginnings + batch.is_first.sum(),
         )
     assert beginnings > 6
+
+
+def test_every_side_shows_its_z_in_turn_and_those_that_hide_it_are_drawn_by_merit(dataset):
+    games = [Demonstration.load(path) for path in dataset[:2]]
+    wins = sum(game.scores[0] for game in games)  # The first side always has the same z.
+    syllabus = Syllabus.of(dataset[:2], "Protoss")
+    assert syllabus.merits.tolist() == [(wins + 1) / 4, (3 - wins) / 4] * 2
+
+    config = ImitationConfig(merit_power=2, keep_build_order=1)
+    lessons = replace(syllabus, merits=np.array([0.25, 0.75] * 2)).lessons(config, np.random.default_rng(0))
+    shown, hidden = [], []
+    for _, side, goal in islice(lessons, 400):
+        (shown if goal["order"].any() else hidden).append(side)
+    assert len(shown) / 400 == pytest.approx(0.6, abs=0.07) and np.mean(shown) == pytest.approx(0.5, abs=0.01)
+    assert np.mean(hidden) == pytest.approx(0.9, abs=0.06)
 
 
 def test_imitation_learns_every_head_on_a_held_back_game(dataset):

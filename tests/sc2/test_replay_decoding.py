@@ -23,6 +23,7 @@ from alphastar.learning import dataset
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
 from alphastar.learning.streams import endless_batches
+from alphastar.learning.syllabus import Syllabus
 from alphastar.sc2 import replay_engines
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.engine import Sc2
@@ -126,7 +127,11 @@ def test_a_second_run_keeps_the_files_and_needs_no_engine(played, decoded, tmp_p
 def test_any_block_size_gives_the_same_batches(played, decoded, install, tmp_path, monkeypatch):
     def batches(paths):
         card, config = small_agent().card, ImitationConfig(sequence_length=8)
-        return list(islice(endless_batches(paths, 3, card, config, np.random.default_rng(0)), 30))
+        return list(
+            islice(
+                endless_batches(Syllabus.of(paths, card.race), 3, card, config, np.random.default_rng(0)), 30
+            )
+        )
 
     usual = batches(decoded[1].paths)
     monkeypatch.setattr(dataset, "BLOCK_STEPS", 7)
