@@ -146,7 +146,12 @@ def test_pretrained_agents_are_listed_and_usable_only_if_their_files_exist(tmp_p
     assert alphastar.match("pretrained:Protoss", "bot:random", 2, map=FIGHT).games == 2
     config = load_config("smoke", ["start_from=pretrained:protoss"])
     assert given_agents(config) == {"Protoss": tmp_path / "protoss.agent"}
+    printed("export", "pretrained:protoss", "--half", "--out", tmp_path / "half.agent")
     printed("export", "pretrained:protoss", "--out", tmp_path / "copy.agent")
+    whole, half = (Agent.load(tmp_path / f"{name}.agent") for name in ("copy", "half"))
+    for name, weight in half.network().state_dict().items():
+        assert half.weights[name].itemsize == 2
+        np.testing.assert_allclose(weight.cpu(), whole.weights[name], rtol=1e-3, atol=1e-6)
     assert Agent.load(tmp_path / "copy.agent").card == small_agent().card
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from alphastar.bots.catalogue import BOTS
 from alphastar.bots.styles import RACE_STYLES, style_of
-from alphastar.bots.teacher import Teacher
+from alphastar.bots.teacher import IDLE_DELAY, Teacher
 from alphastar.game.action import Result
 from alphastar.game.controller import SEAT
 from alphastar.game.projection import project
@@ -224,6 +224,21 @@ def test_a_teacher_is_a_function_of_its_observation_and_z():
             for puppet in (veteran, novice)
         )
         assert one == other
+
+
+def test_a_straying_teacher_leaves_things_undone_and_now_and_then_raids_with_workers():
+    scene, seats, sides = Scene("small"), np.zeros(1000, SEAT), np.arange(1000)
+    observations = scene.settle().sim.observations[np.zeros(1000, int)]
+    observations["loop"] = 30 * 22.4
+    teacher = Teacher(len(sides), Sim.supported, np.random.default_rng(0), stray_rate=0.04)
+    for side in sides:
+        teacher.begin(side, seats[side])
+    decisions = teacher.decide(observations, seats, sides)
+    actions, names = decisions.actions, np.array(FUNCTIONS.names)[decisions.actions["function"]]
+    assert set(names[~decisions.strayed]) == {"Train_Probe_quick"}
+    assert np.mean((names == "no_op") & (actions["delay"] == IDLE_DELAY)) == pytest.approx(0.14, abs=0.04)
+    raids = (names == "Attack_pt") & (actions["x"] == observations["map"]["enemy_start"][0, 0])
+    assert raids.mean() == pytest.approx(0.065, abs=0.025) and actions["count"][raids].max() == 12
 
 
 def test_a_straying_teacher_mostly_misplaces_units_or_misspends():

@@ -1,5 +1,6 @@
 """From a rollout worker's unrolls to the learner's weights."""
 
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ import pytest
 import torch
 
 from alphastar.game.action import HEADS
+from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.learning.learner import Learner
@@ -248,6 +250,17 @@ def test_a_unit_motivation_pays_for_each_one_made_up_to_its_count():
     assert max(made) > 0 and sorted(paid.values()) == pytest.approx(
         sorted(min(count, 2) / 2 for count in made)
     )
+
+
+def test_a_learner_plays_the_z_that_it_is_booked_with_or_else_is_dealt_one_at_its_share():
+    def goals(incentive, booked=()):
+        worker = RolloutWorker({"main": 40}, replace(CONDITIONS, time_limit_loops=20), PLAIN, 0)
+        booking = Booking("main", "other", 40, "other", "Protoss", booked)
+        return worker.collect(Briefing({"main": AGENT, "other": AGENT}, {"main": incentive}, [booking], 10**6)).goals
+
+    assert Counter(goals(Incentive(), AGENT.card.goals * 8)) == dict.fromkeys(AGENT.card.goals, 8)
+    assert set(goals(Incentive())) == {Statistic()}
+    assert 22 <= goals(Incentive(z_share=0.25)).count(Statistic()) <= 37
 
 
 def test_a_worker_lets_go_of_an_opponent_once_their_games_are_over():

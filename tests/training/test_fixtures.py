@@ -6,12 +6,13 @@ import numpy as np
 import pytest
 
 from alphastar.errors import UsageError
+from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
 from alphastar.training.config import ComputerConfig
 from alphastar.training.curriculum import Curriculum
 from alphastar.training.fixtures import Conditions, series
 from alphastar.training.matches import split_into_jobs
-from alphastar.training.players import BOTS, TEACHER
+from alphastar.training.players import BOTS, TEACHER, Player
 from alphastar.training.venue import Venue
 from league.results import GameResult
 
@@ -37,6 +38,18 @@ def test_a_mixture_draws_its_members_by_their_shares():
         rush.goal,
         air.goal,
     }
+
+
+@pytest.mark.parametrize("deals_z", [False, True])
+def test_an_agent_has_a_z_only_if_it_keeps_its_own_or_the_series_deals_them(deals_z):
+    own = BOTS["bot:protoss-air"].members[0].goal
+    agents = Player("agents", "Protoss", "mixture", (Path("free"), Path("keeper")), (0.5, 0.5), None, {1: own})
+    fixtures = series(agents, TEACHER, 20, replace(CONDITIONS, deals_z=deals_z), np.random.default_rng(0))
+    goals = {side.member: set() for game in fixtures for side in game.sides}
+    for side in (side for game in fixtures for side in game.sides):
+        goals[side.member].add(side.goal)
+    assert goals[Path("keeper")] == {own} and goals[TEACHER.members[0]] <= set(CONDITIONS.goals)
+    assert goals[Path("free")] <= (set(CONDITIONS.goals) if deals_z else {Statistic()})
 
 
 def test_each_race_is_dealt_its_own_z():
