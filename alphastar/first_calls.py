@@ -57,6 +57,7 @@ def run_features() -> None:
 
 def run_dataset() -> None:
     from alphastar.learning.dataset import Demonstration
+    from alphastar.learning.pseudo_rewards import distances_to_goal
     from alphastar.training.decoding import decode_replay
     from alphastar.training.fixtures import Fixture, Side
     from alphastar.training.matches import Job, play_job
@@ -68,6 +69,7 @@ def run_dataset() -> None:
         play_job(Job([Fixture(GameSetup(0, "small", 64), (side, side), replay_path=replay)], Venue()))
         decode_replay(replay, data)
         Demonstration.load(data).restore(_ONE_SIDE, np.zeros(1, OBSERVATION))
+    distances_to_goal(np.zeros(1, SEAT), _ONE_SIDE)
 
 
 if __name__ == "__main__":

@@ -28,6 +28,7 @@ _SHORTER = (
     "imitation.evaluations=1",
     "evaluation.series_games=2",
     "rl.critic_warm_up_frames=0",
+    "league.frames_of=all",
 )
 
 

@@ -81,9 +81,12 @@ class Imitator:
         self._threads = ThreadPoolExecutor(
             shards, initializer=torch.set_num_threads, initargs=(max(cores // shards, 1),)
         )
+        self._coming = self._read_ahead()
 
-    def _gradients(self, shard: _Shard) -> tuple[tuple[Tensor, ...], float, int]:
-        batch = next(shard.batches)
+    def _read_ahead(self) -> Iterator[Windows]:
+        return self._threads.map(next, [shard.batches for shard in self._shards])
+
+    def _gradients(self, shard: _Shard, batch: Windows) -> tuple[tuple[Tensor, ...], float, int]:
         state = shard.state * mask(~batch.is_first, shard.state)[:, None, None, None]
         output = self._network(batch.features, batch.lengths, state, batch.actions)
         shard.state = output.state.detach()
@@ -93,7 +96,9 @@ class Imitator:
 
     def update(self) -> float:
         """One step of Adam, at a rate that warms up and then falls along a cosine. Returns the loss."""
-        gradients, losses, frames = zip(*self._threads.map(self._gradients, self._shards), strict=True)
+        results = self._threads.map(self._gradients, self._shards, self._coming)
+        self._coming = self._read_ahead()  # It falls to whichever thread would else wait for the others.
+        gradients, losses, frames = zip(*results, strict=True)
         self.frames += sum(frames)
         done = min(self.frames / self._config.frames, 1)
         rate = self._config.learning_rate * min(done / _WARM_UP_SHARE, (1 + math.cos(math.pi * done)) / 2)

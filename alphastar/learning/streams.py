@@ -16,7 +16,7 @@ from alphastar.learning.syllabus import Syllabus
 from alphastar.model.card import AgentCard
 from alphastar.model.features import Features, featurise, join_records
 
-_READ_AHEAD_FRAMES = 32
+_READ_AHEAD_FRAMES = 64
 _STAGGER_FRAMES = 400
 
 

@@ -63,17 +63,17 @@ class Features:
     def join(cls, parts: Sequence["Features"]) -> "Features":
         """Smaller maps are padded to the largest, which changes no output of the network."""
         height, width = map(max, zip(*{part.cells.shape[1:] for part in parts}, strict=True))
-
-        def padded(grid: np.ndarray) -> np.ndarray:
-            if grid.shape[1:3] == (height, width):
-                return grid
-            margins = [(0, 0), (0, height - grid.shape[1]), (0, width - grid.shape[2]), (0, 0)]
-            return np.pad(grid, margins[: grid.ndim])
-
+        count, first = sum(map(len, parts)), 0
+        planes = np.zeros((count, height, width, PLANE_COUNT), np.uint8)
+        cells = np.zeros((count, height, width), np.uint8)
+        for part in parts:
+            frames, rows, columns = part.cells.shape
+            place = np.s_[first : first + frames, :rows, :columns]
+            planes[place], cells[place], first = part.planes, part.cells, first + frames
         return cls(
             join_records([part.frames for part in parts]),
-            np.concatenate([padded(part.planes) for part in parts]),
-            np.concatenate([padded(part.cells) for part in parts]),
+            planes,
+            cells,
             join_records([part.entities for part in parts]),
         )
 

@@ -59,22 +59,19 @@ def group_by_size(
 ) -> list[tuple[Int[np.ndarray, " R"], int, int]]:
     """One or two groups of frames, with their height and width, so that few large maps do not pad all."""
     count, height, width = cells.shape
-    whole: list[tuple[np.ndarray, int, int]] = [(np.arange(count), height, width)]
     if cells.size < 2 * _CELLS_PER_PASS:
-        return whole
+        return [(np.arange(count), height, width)]
     heights, widths = (
         -(-(extent - np.fliplr(cells.any(axis)).argmax(1)) // stride) * stride
         for axis, extent in ((2, height), (1, width))
     )
     order = np.argsort(heights * widths, kind="stable")
     heights, widths = np.maximum.accumulate(heights[order]), np.maximum.accumulate(widths[order])
-    savings = np.arange(1, count) * (height * width - heights * widths)[:-1]
-    if savings.max(initial=0) < _CELLS_PER_PASS:
-        return whole
-    last = savings.argmax()
+    savings = np.arange(1, count + 1) * (heights[-1] * widths[-1] - heights * widths)
+    ends = [savings.argmax() + 1, count] if savings.max() >= _CELLS_PER_PASS else [count]
     return [
-        (np.sort(order[: last + 1]), int(heights[last]), int(widths[last])),
-        (np.sort(order[last + 1 :]), height, width),
+        (np.sort(order[first:end]), int(heights[end - 1]), int(widths[end - 1]))
+        for first, end in pairwise([0, *ends])
     ]
 
 
@@ -120,9 +117,12 @@ class MapEncoder(nn.Module):
         planes = features.planes.reshape(-1, PLANE_COUNT).take(sources.ravel(), 0)
         inside = features.cells.take(sources) > 0
         present = np.flatnonzero(np.isin(units.frames, frames, kind="table"))
-        rows, columns = (features.entities[axis][units.entities[present]] for axis in ("row", "column"))
+        rows, columns = (  # A unit can be outside the playable area, which is all that the size covers.
+            features.entities[axis][units.entities[present]].astype(np.int64).clip(max=extent - 1)
+            for axis, extent in (("row", height), ("column", width))
+        )
         cells = np.searchsorted(frames, units.frames[present]) * len(order)
-        cells += places[rows.astype(np.int64) * width + columns]
+        cells += places[rows * width + columns]
         like = scattered.new_empty(0, dtype=working_dtype(planes.size * scattered.shape[1]))
         with computing_like(like):
             # The scatter connection. Adding after the 1x1 layer equals joining before it, on far fewer cells.

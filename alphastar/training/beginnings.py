@@ -100,9 +100,12 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
     paths = {race: context.folder.agent(of_race(config, race, IMITATION)) for race in config.races}
     missing = [race for race, path in paths.items() if not path.is_file()]
     given = given_agents(config) if missing else {}
+    maps = (
+        config.game.maps if are_all_scenarios(config.game.maps) else config.teachers.maps or config.game.maps
+    )
     teaching = replace(
         context.conditions,
-        maps=config.teachers.maps or config.game.maps,
+        maps=maps,
         goals=project_all(goals, Sim.supported)[0],
         venue=Venue(),
     )

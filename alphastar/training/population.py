@@ -62,7 +62,7 @@ class Population:
         trainee.agent.save(self._context.folder.agent(name))
         news = f"{name} joins the league at {trainee.frames:,} frames."
         if reborn := self.league.add_snapshot(trainee.name, trainee.frames, self._rng):
-            trainee.begin_anew(reborn)
+            trainee.begin_anew(reborn, trainee.agent)
             news += (
                 ""
                 if reborn.source == reborn.origin

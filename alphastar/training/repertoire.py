@@ -11,14 +11,16 @@ import numpy as np
 from alphastar.game.statistic import Statistic
 
 _DECAY = 0.999  # For each game, since both the exploiter and its opponents change.
+_HEAD_START_WINS = 25
 _HASTE = 2  # Each game counts double: the sooner it settles, the longer that z is trained.
 
 
 class Repertoire:
-    def __init__(self, goals: Sequence[Statistic]) -> None:
-        """Playing with no z is one more arm."""
-        self._goals = list(dict.fromkeys((Statistic(), *goals)))
+    def __init__(self, goals: Sequence[Statistic], trained: Statistic | None = None) -> None:
+        """Playing with no z is one more arm. A z that the weights were `trained` with has a head start."""
+        self._goals = list(dict.fromkeys((trained or Statistic(), Statistic(), *goals)))
         self._wins, self._losses = np.zeros((2, len(self._goals)))
+        self._wins[0] = self._losses[0] = _HEAD_START_WINS * bool(trained)
 
     def draw(self, games: int, rng: np.random.Generator) -> tuple[Statistic, ...]:
         """A z for each game, by Thompson sampling."""

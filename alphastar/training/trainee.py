@@ -24,6 +24,7 @@ from alphastar.training.sparring import Sparring
 from alphastar.training.worker import Worker, WorkerLost
 from league.members import Member, Role
 from league.results import GameResult
+from league.settings import Scheme
 
 _BACKLOG_BATCHES = 3
 _MOST_LOSSES_IN_A_ROW = 4
@@ -41,10 +42,10 @@ class Trainee:
         path = context.folder.checkpoint(self.name)
         saved = Checkpoint.load(path) if path.is_file() else None
         # One from a past life is what a crash leaves between a snapshot and the reset that follows it.
-        is_current = (
-            saved is not None and saved.life == member.life and saved.agent.card.frames >= member.steps
-        )
-        self._begin(member, saved if saved and is_current else Checkpoint(self._source(member), {}))
+        if saved and saved.life == member.life and saved.agent.card.frames >= member.steps:
+            self._begin(member, saved)
+        else:
+            self.begin_anew(member, saved.agent if saved else None)
         self.logbook = context.logbook(self.name, self.frames)
 
     @property
@@ -55,29 +56,28 @@ class Trainee:
     def is_behind(self) -> bool:
         return len(self._backlog) >= _BACKLOG_BATCHES * self.batch_size
 
-    def begin_anew(self, member: Member) -> None:
-        """Back at its origin it keeps its own critic, which is warm. A fork has its source's."""
-        source = self._source(member)
-        if member.source == member.origin:
-            critic = {name: array for name, array in self.agent.weights.items() if name.startswith("critic.")}
-            source = replace(source, weights=source.weights | critic)
-        self._begin(member, Checkpoint(source, {}))
+    def begin_anew(self, member: Member, before: Agent | None) -> None:
+        """From the member's source. The count of frames goes on.
 
-    def _source(self, member: Member) -> Agent:
-        """The count of frames goes on from one life to the next."""
-        path = self._context.folder.agent(member.source or self.enrolment.origin)
-        return Agent.load(path).revised(frames=member.steps)
+        Back at its origin it keeps the critic that it had `before`, which is warm. A fork has its source's.
+        """
+        source = Agent.load(self._context.folder.agent(member.source or self.enrolment.origin))
+        if before and member.source == member.origin:
+            critic = {name: array for name, array in before.weights.items() if name.startswith("critic.")}
+            source = replace(source, weights=source.weights | critic)
+        self._begin(member, Checkpoint(source.revised(frames=member.steps), {}))
 
     def _begin(self, member: Member, start: Checkpoint) -> None:
         traits, card = Traits.model_validate(member.traits), self._imitation.card
         goal = traits.goal(np.isin(FUNCTIONS.names, card.functions))
         hunts = member.role is not Role.MAIN or bool(traits.rival)
-        tries_z = hunts and self._context.config.league.exploiters_try_z and not (goal or card.keeps_goal)
-        config, goals = self._context.config, () if hunts else self._context.conditions.goals
+        config = self._context.config
+        tries_z = hunts and config.league.exploiters_try_z and not (goal or card.keeps_goal)
+        self.repertoire = Repertoire(card.goals, start.agent.card.own_goal) if tries_z else None
+        goal = self.repertoire.favourite if self.repertoire else goal
+        spars = not hunts and config.league.rules.scheme is Scheme.LEAGUE and not config.starts_at_random
+        goals = self._context.conditions.goals if spars else ()
         self.sparring = Sparring(goals, config.races, config.league.rules)
-        self.repertoire = Repertoire(card.goals) if tries_z else None
-        # One that resumes has no counts yet, and keeps its favourite until it wins again.
-        goal = goal or (start.agent.card.own_goal if tries_z else None)
         self.agent = start.agent.revised(
             goals=(goal,) if goal else card.goals,
             keeps_goal=bool(goal) or card.keeps_goal,

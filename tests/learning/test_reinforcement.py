@@ -256,7 +256,9 @@ def test_a_learner_plays_the_z_that_it_is_booked_with_or_else_is_dealt_one_at_it
     def goals(incentive, booked=()):
         worker = RolloutWorker({"main": 40}, replace(CONDITIONS, time_limit_loops=20), PLAIN, 0)
         booking = Booking("main", "other", 40, "other", "Protoss", booked)
-        return worker.collect(Briefing({"main": AGENT, "other": AGENT}, {"main": incentive}, [booking], 10**6)).goals
+        return worker.collect(
+            Briefing({"main": AGENT, "other": AGENT}, {"main": incentive}, [booking], 10**6)
+        ).goals
 
     assert Counter(goals(Incentive(), AGENT.card.goals * 8)) == dict.fromkeys(AGENT.card.goals, 8)
     assert set(goals(Incentive())) == {Statistic()}

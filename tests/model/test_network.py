@@ -110,6 +110,17 @@ def test_a_few_large_maps_among_many_small_ones_are_encoded_apart_to_the_same_ef
     torch.testing.assert_close(scored, expected, atol=1e-4, rtol=1e-4)
 
 
+def test_a_unit_outside_the_playable_area_counts_at_its_edge(network):
+    features = midgame_features(network.config, [6] * 40)
+    features.cells[:, 16:] = features.cells[:, :, 16:] = 0
+    output, _ = sample(network, features)
+    scores = []
+    for place in (15, 17):
+        features.entities["row"] = features.entities["column"] = place
+        scores.append(run(network, features, output.actions)[1])
+    torch.testing.assert_close(*scores)
+
+
 def test_arguments_that_a_function_does_not_take_count_for_nothing(network):
     features = midgame_features(network.config, SIDES)
     output, expected = sample(network, features)

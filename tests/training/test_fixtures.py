@@ -43,7 +43,9 @@ def test_a_mixture_draws_its_members_by_their_shares():
 @pytest.mark.parametrize("deals_z", [False, True])
 def test_an_agent_has_a_z_only_if_it_keeps_its_own_or_the_series_deals_them(deals_z):
     own = BOTS["bot:protoss-air"].members[0].goal
-    agents = Player("agents", "Protoss", "mixture", (Path("free"), Path("keeper")), (0.5, 0.5), None, {1: own})
+    agents = Player(
+        "agents", "Protoss", "mixture", (Path("free"), Path("keeper")), (0.5, 0.5), None, {1: own}
+    )
     fixtures = series(agents, TEACHER, 20, replace(CONDITIONS, deals_z=deals_z), np.random.default_rng(0))
     goals = {side.member: set() for game in fixtures for side in game.sides}
     for side in (side for game in fixtures for side in game.sides):

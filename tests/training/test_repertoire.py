@@ -21,6 +21,12 @@ def test_it_tries_every_z_and_none_before_it_has_a_favourite():
     assert repertoire.favourite is None
 
 
+def test_a_lucky_win_does_not_unseat_the_z_that_a_resumed_learner_was_trained_with():
+    repertoire = Repertoire(GOALS, trained=GOALS[3])
+    repertoire.note(GOALS[5], 1)
+    assert repertoire.favourite == GOALS[3]
+
+
 def test_it_settles_on_the_z_that_wins_and_leaves_it_when_another_does():
     repertoire, rng = Repertoire(GOALS), np.random.default_rng(0)
     assert play(repertoire, GOALS[7], 12, rng).count(GOALS[7]) >= 20 and repertoire.favourite == GOALS[7]
