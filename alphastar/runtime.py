@@ -4,9 +4,11 @@ import ctypes
 import gc
 import os
 import platform
+import time
 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX, _M_ARENA_MAX = -1, -4, -8
 _NEVER = -1
+_TRIM_PERIOD_S = 15
 
 
 def usable_cores() -> int:
@@ -26,9 +28,21 @@ def keep_freed_memory() -> None:
 def release_freed_memory() -> None:
     """Hand it back after all, when a stage is over."""
     gc.collect()
-    trim_heap()
+    _trim_heap()
 
 
-def trim_heap() -> None:
+class HeapTrimmer:
+    """For a loop that runs for hours, in which freed blocks would pile up between the kept ones."""
+
+    def __init__(self) -> None:
+        self._trimmed_at = time.monotonic()
+
+    def trim_if_due(self) -> None:
+        if time.monotonic() - self._trimmed_at >= _TRIM_PERIOD_S:
+            _trim_heap()
+            self._trimmed_at = time.monotonic()
+
+
+def _trim_heap() -> None:
     if platform.libc_ver()[0] == "glibc":
         ctypes.CDLL(None).malloc_trim(0)

@@ -25,6 +25,7 @@ class Script:
     """A benchmark bot's race and name."""
     code: Shipment | None = None
     """Makes a user's PythonBot. With neither, the script is the teacher's."""
+    for_dataset: bool = False
 
     def controller(
         self, sides: int, supported: Bool[np.ndarray, " F"], rng: np.random.Generator
@@ -34,7 +35,7 @@ class Script:
         if self.plan:
             race, name = self.plan
             return Opponent(sides, PLANS[race][name])
-        return Teacher(sides, supported & SUPPORTED, rng, self.stray_rate)
+        return Teacher(sides, supported & SUPPORTED, rng, self.stray_rate, self.for_dataset)
 
 
 @dataclass(frozen=True)

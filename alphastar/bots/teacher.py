@@ -51,7 +51,7 @@ def _decide(
     allowed: Bool[np.ndarray, " F"],
     intended: Bool[np.ndarray, " F"],
     mistakes: Float[np.ndarray, " F"],
-    stray_rate: float,
+    slip_rate: float,
     strays: Bool[np.ndarray, " B"],
     dice: Float[np.ndarray, "B 6"],
     view: Record,
@@ -72,7 +72,7 @@ def _decide(
         style = styles[side, observation.player.race]
         list_wishes(observation, view, style, seats[side].goal, intended, wishes)
         has_acted = _teach(observation, view, wishes, style, action)
-        strays[row] |= has_acted and slip(observation, stray_rate, dice[row], action)
+        strays[row] |= has_acted and slip(observation, slip_rate, dice[row], action)
         if not has_acted or action.function == NO_OP:
             action.delay = IDLE_DELAY
     return actions
@@ -82,11 +82,18 @@ class Teacher:
     """A Controller for any race.
 
     It makes a likely mistake in `stray_rate` of its decisions. At 1, every legal function is as likely.
+    One that plays for a dataset also slips as a clone would, and may raid with its workers.
     """
 
     def __init__(
-        self, sides: int, allowed: Bool[np.ndarray, " F"], rng: np.random.Generator, stray_rate: float = 0.0
+        self,
+        sides: int,
+        allowed: Bool[np.ndarray, " F"],
+        rng: np.random.Generator,
+        stray_rate: float = 0.0,
+        for_dataset: bool = False,
     ) -> None:
+        self._slip_rate = float(stray_rate * for_dataset)
         self._styles = np.zeros((sides, len(RACES)), STYLE)
         self._raids = np.zeros(sides, RAID)
         self._allowed, self._rng, self._stray_rate = allowed, rng, stray_rate
@@ -96,13 +103,13 @@ class Teacher:
 
     def begin(self, side: int, seat: np.void) -> None:
         self._styles[side] = style_records(style_of(Statistic.from_record(seat["goal"])))
-        if 0 < self._stray_rate < 1:
+        if self._slip_rate:
             self._raids[side] = draw_raid(self._rng)
 
     def decide(self, observations: np.ndarray, seats: np.ndarray, sides: Int[np.ndarray, " B"]) -> Decisions:
         strays = self._rng.random(len(sides)) < self._stray_rate
         dice = self._rng.random((len(sides), DICE))
-        masks = self._allowed, self._intended, self._mistakes, float(self._stray_rate)
+        masks = self._allowed, self._intended, self._mistakes, self._slip_rate
         actions = _decide(
             observations, seats, self._styles, self._raids, sides, *masks, strays, dice, *self._workspace
         )

@@ -9,7 +9,7 @@ from typing import Any
 
 from alphastar.learning.learner import Update
 from alphastar.learning.ring import RingBroken
-from alphastar.runtime import trim_heap
+from alphastar.runtime import HeapTrimmer
 from alphastar.training.context import Context
 from alphastar.training.evaluation_stage import Referee
 from alphastar.training.players import Player
@@ -44,6 +44,7 @@ class Coordinator:
         self._logbook = context.logbook(LEAGUE, self._population.frames)
         self._calls: dict[Future, _Call] = {}
         self._busy_s = dict.fromkeys(_KINDS, 0.0)
+        self._trimmer = HeapTrimmer()
 
     def run(self) -> None:
         try:
@@ -83,9 +84,7 @@ class Coordinator:
                 advance(self._frames, ", ".join(filter(None, (f"{rate:,.0f} frames/s", self._desk.standing))))
                 if self._logbook.is_due:
                     self._log(len(available))
-                    # Unrolls in transit would else come to touch all the heap that imitation left.
-                    if self._config.workers.ray:
-                        trim_heap()
+                self._trimmer.trim_if_due()
         self._log(len(self._crew.available()))
 
     def _log(self, workers: int) -> None:

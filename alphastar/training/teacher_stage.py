@@ -37,7 +37,7 @@ def _fixture(context: Context, conditions: Conditions, number: int, races: tuple
         stray_rate = config.stray_rate if rng.random() < config.straying_share else 0.0
         return Side(
             teacher_of(race).name,
-            Bot(race, script=Script(stray_rate)),
+            Bot(race, script=Script(stray_rate, for_dataset=True)),
             conditions.draw_goal(rng, race, setup.map),
         )
 

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future
@@ -10,11 +9,9 @@ from typing import Any
 
 import torch
 
-from alphastar.runtime import keep_freed_memory, release_freed_memory, trim_heap
+from alphastar.runtime import HeapTrimmer, keep_freed_memory, release_freed_memory
 
 LOOPBACK = "127.0.0.1"
-
-_TRIM_SECONDS = 15  # Left alone, freed blocks pile up between the kept ones.
 
 
 class Worker(ABC):
@@ -46,7 +43,7 @@ class Host:
         keep_freed_memory()
         torch.set_num_threads(1)
         self._objects: dict[str, Any] = {}
-        self._trimmed_at = time.monotonic()
+        self._trimmer = HeapTrimmer()
 
     def run(self, function: Callable[..., Any], *arguments: Any) -> Any:
         return function(*arguments)
@@ -56,9 +53,7 @@ class Host:
         self._objects[name] = factory(*arguments)
 
     def call(self, name: str, method: str, *arguments: Any) -> Any:
-        if time.monotonic() - self._trimmed_at >= _TRIM_SECONDS:
-            trim_heap()
-            self._trimmed_at = time.monotonic()
+        self._trimmer.trim_if_due()
         return getattr(self._objects[name], method)(*arguments)
 
     def remove(self, name: str) -> None:

@@ -230,7 +230,7 @@ def test_a_straying_teacher_leaves_things_undone_and_now_and_then_raids_with_wor
     scene, seats, sides = Scene("small"), np.zeros(1000, SEAT), np.arange(1000)
     observations = scene.settle().sim.observations[np.zeros(1000, int)]
     observations["loop"] = 30 * 22.4
-    teacher = Teacher(len(sides), Sim.supported, np.random.default_rng(0), stray_rate=0.04)
+    teacher = Teacher(len(sides), Sim.supported, np.random.default_rng(0), stray_rate=0.04, for_dataset=True)
     for side in sides:
         teacher.begin(side, seats[side])
     decisions = teacher.decide(observations, seats, sides)

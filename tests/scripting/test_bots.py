@@ -173,7 +173,7 @@ def test_a_bot_reaches_a_process_that_has_none_of_its_files(tmp_path, monkeypatc
     ("source", "name", "message"),
     [
         ("", "absent.py:Bot", "no file absent.py"),
-        ("", "mine.py", "must name a file or module and a class"),
+        ("", "mine.py", "must name a file or module and a name in it"),
         ("", "mine:Bot", "ends in .py"),
         ("def broken(:", "mine.py:Bot", "SyntaxError"),
         ("class Bot: pass", "mine.py:Bots", "mean 'Bot'"),

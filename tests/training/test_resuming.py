@@ -131,7 +131,7 @@ class Crash(Exception):
     pass
 
 
-@pytest.mark.parametrize(("owner", "step"), [(League, "add_snapshot"), (Trainee, "begin")])
+@pytest.mark.parametrize(("owner", "step"), [(League, "add_snapshot"), (Trainee, "begin_anew")])
 def test_an_exploiter_stopped_halfway_through_a_snapshot_keeps_its_exploit_and_still_resets(
     run, monkeypatch, owner, step
 ):
