@@ -15,7 +15,7 @@ def bench(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure the speed of the engine, the network and training. All rows take about three minutes."""
+    """Measure the speed of the engine, the network and training. All rows take under four minutes."""
     chosen = choose(rows or ())
 
     from alphastar.training.progress import Reporter
