@@ -17,7 +17,7 @@ def test_one_agent_makes_twice_as_many_of_its_unit_and_another_comes_to_beat_its
     arguments = "skirmish", "--out", run, *settings(evaluation, "workers.count=1", "imitation.frames=40000")
     ask("imitate", *arguments)
     zealots = Statistic(("Zealot",), ("Zealot",))
-    Agent.load(run / "agents" / "imitation.agent").revised(goals=(zealots,)).save(rival)
+    Agent.load(run / "agents" / "imitation.agent").revised(goals=(zealots,), keeps_goal=True).save(rival)
     learners = "league.learners.main={make='Stalker', count=6}", f"league.learners.hunter.rival='{rival}'"
     ask("train", *arguments, *settings(ALONE, "league.frames=35000", *learners))
 
