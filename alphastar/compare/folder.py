@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import filelock
 import pydantic
 
 from alphastar.compare.study import settings_of
 from alphastar.compare.tasks import Task, digest
 from alphastar.errors import UsageError
+from alphastar.folder_lock import locked
 from alphastar.settings import Settings
 from alphastar.training.run_folder import RunFolder
 from league.files import atomic_path
@@ -67,20 +67,11 @@ class StudyFolder:
                 f"{self.root} holds something that is not a study. Choose a new or empty folder."
             )
         self.root.mkdir(parents=True, exist_ok=True)
-        lock = filelock.FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout as error:
-            raise UsageError(
-                f"Another process is working in {self.root}. Wait for it, or stop it."
-            ) from error
-        try:
+        with locked(self.root, "working"):
             for task in tasks:
                 self._check_unchanged(task)
             _write(marker, {"version": VERSION})
             yield
-        finally:
-            lock.release()
 
     def _check_unchanged(self, task: Task) -> None:
         run = RunFolder(self.root / task.place)

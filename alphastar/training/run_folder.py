@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import filelock
 import pydantic
 
 from alphastar.errors import UsageError, check_version, suggest
+from alphastar.folder_lock import locked
 from alphastar.game.statistic import Statistic
 from alphastar.model import card
 from alphastar.settings import Settings
@@ -162,7 +162,7 @@ class RunFolder:
         """Refuse now what `claim` would, and write nothing."""
         is_used = self.root.exists() and (not self.root.is_dir() or any(self.root.glob("[!.]*")))
         if self.manifest_path.is_file():
-            with self._lock():
+            with locked(self.root, "training"):
                 self._check_resumable(manifest)
         elif is_used:
             raise UsageError(f"{self.root} holds something that is not a run. Choose a new or empty folder.")
@@ -171,7 +171,7 @@ class RunFolder:
     def claim(self, manifest: Manifest) -> Iterator[None]:
         """Start or resume a run here, and keep any other process from doing so meanwhile."""
         self.root.mkdir(parents=True, exist_ok=True)
-        with self._lock():
+        with locked(self.root, "training"):
             if self.manifest_path.is_file():
                 self._check_resumable(manifest)
             for litter in [*self.root.rglob(".partial-*"), *self.root.rglob(".*.partial")]:
@@ -179,20 +179,6 @@ class RunFolder:
             with atomic_path(self.manifest_path) as temporary:
                 temporary.write_text(manifest.model_dump_json(indent=1), encoding="utf-8")
             yield
-
-    @contextmanager
-    def _lock(self) -> Iterator[None]:
-        lock = filelock.FileLock(self.root / ".lock")
-        try:
-            lock.acquire(blocking=False)
-        except filelock.Timeout as error:
-            raise UsageError(
-                f"Another process is training in {self.root}. Wait for it, or stop it."
-            ) from error
-        try:
-            yield
-        finally:
-            lock.release()
 
     def _check_resumable(self, wanted: Manifest) -> None:
         saved, way_out = self.manifest(), "or choose another --out folder."
