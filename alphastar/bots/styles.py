@@ -1,4 +1,4 @@
-"""The five styles of teacher. z decides the style, so a teacher is a function of observation and z."""
+"""The styles of teacher. z decides the style, so a teacher is a function of observation and z."""
 
 from dataclasses import dataclass
 
@@ -68,6 +68,30 @@ _PROTOSS = {
         build_order="Gateway Forge Assimilator PhotonCannon CyberneticsCore Zealot PhotonCannon Assimilator "
         "RoboticsFacility Stalker Gateway PhotonCannon Immortal Stalker Immortal",
     ),
+    "fort-light": Style(
+        workers=19,
+        bases=1,
+        attack_supply=24,
+        army="Zealot",
+        build_order="Gateway Gateway Zealot Zealot Gateway Zealot Zealot Forge Zealot PhotonCannon Zealot "
+        "Zealot PhotonCannon Zealot Zealot",
+    ),
+    "fort-fast": Style(
+        workers=22,
+        bases=1,
+        attack_supply=36,
+        army="Adept",
+        build_order="Forge Gateway PhotonCannon PhotonCannon Assimilator PhotonCannon CyberneticsCore "
+        "Adept Gateway Adept Adept Gateway Adept PhotonCannon Adept Adept",
+    ),
+    "fort-heavy": Style(
+        workers=22,
+        bases=1,
+        attack_supply=36,
+        army="Stalker",
+        build_order="Forge Gateway PhotonCannon PhotonCannon Assimilator PhotonCannon CyberneticsCore "
+        "Assimilator Stalker Gateway Stalker Stalker Gateway PhotonCannon Stalker Stalker",
+    ),
 }
 _TERRAN = {
     "rush": Style(
@@ -111,6 +135,30 @@ _TERRAN = {
         build_order="Barracks Barracks Barracks Marine Bunker Marine Marine OrbitalCommand Marine Marine "
         "Barracks Marine Marine Marine Marine Marine Marine Marine Refinery Factory",
     ),
+    "fort-light": Style(
+        workers=20,
+        bases=1,
+        attack_supply=20,
+        army="Marine",
+        build_order="Barracks Barracks Marine Bunker Marine Barracks Marine Marine Bunker OrbitalCommand "
+        "Marine Marine Barracks Marine Marine",
+    ),
+    "fort-fast": Style(
+        workers=20,
+        bases=1,
+        attack_supply=20,
+        army="Hellion Marine",
+        build_order="Barracks Barracks Marine Bunker Marine Refinery Marine Bunker Marine Factory Marine "
+        "Hellion Factory Hellion Hellion Hellion",
+    ),
+    "fort-heavy": Style(
+        workers=20,
+        bases=1,
+        attack_supply=20,
+        army="Marauder Marine",
+        build_order="Barracks Barracks Marine Bunker Marine Refinery Marine Bunker Marine BarracksTechLab "
+        "Marauder Marauder Barracks BarracksTechLab Marauder Marauder",
+    ),
 }
 _ZERG = {
     "rush": Style(
@@ -152,9 +200,36 @@ _ZERG = {
         build_order="SpawningPool SpineCrawler Zergling Zergling Queen SpineCrawler Zergling Zergling "
         "Extractor RoachWarren SpineCrawler Queen Roach Roach",
     ),
+    "fort-light": Style(
+        workers=17,
+        bases=1,
+        attack_supply=16,
+        army="Zergling",
+        build_order="SpawningPool Zergling Zergling Queen SpineCrawler Zergling Zergling Hatchery Zergling "
+        "Zergling Zergling Zergling Zergling Zergling",
+    ),
+    "fort-fast": Style(
+        workers=22,
+        bases=1,
+        attack_supply=14,
+        army="Mutalisk Zergling",
+        build_order="SpawningPool Zergling Zergling Queen SpineCrawler Extractor SpineCrawler Lair "
+        "Extractor Queen Spire Mutalisk Mutalisk Mutalisk Mutalisk",
+    ),
+    "fort-heavy": Style(
+        workers=19,
+        bases=1,
+        attack_supply=16,
+        army="Roach",
+        build_order="SpawningPool Zergling Zergling Queen SpineCrawler Extractor RoachWarren SpineCrawler "
+        "Roach Roach Roach Roach Roach Roach",
+    ),
 }
 RACE_STYLES = {"Protoss": _PROTOSS, "Terran": _TERRAN, "Zerg": _ZERG}
 STYLES = _PROTOSS
+_BY_OWN_ORDER = {
+    style.statistic.order: name for styles in RACE_STYLES.values() for name, style in styles.items()
+}
 
 # What each race adds when minerals pile up, and how many at most.
 _PRODUCERS = {"Protoss": ("Gateway", 10), "Terran": ("Barracks", 10), "Zerg": ("Hatchery", 5)}
@@ -166,6 +241,8 @@ _AIR_TECH = {"Stargate", "StarportTechLab", "Spire"}
 
 
 def style_of(statistic: Statistic) -> str:
+    if statistic.order in _BY_OWN_ORDER:
+        return _BY_OWN_ORDER[statistic.order]
     first_five, first_ten = set(statistic.order[:5]), set(statistic.order[:10])
     if first_ten & _DEFENCES:
         return "defensive"
