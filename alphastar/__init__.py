@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from alphastar.scripting.bot import PythonBot
     from alphastar.scripting.units import Point, Unit, distance, nearest
     from alphastar.scripting.view import Order, View
-    from alphastar.training.players import Player, load_player
+    from alphastar.training.games.players import Player, load_player
 
 __all__ = [
     "Match",
@@ -42,7 +42,7 @@ _HOMES = {
     "scripting.bot": ("PythonBot",),
     "scripting.units": ("Point", "Unit", "distance", "nearest"),
     "scripting.view": ("Order", "View"),
-    "training.players": ("Player", "load_player"),
+    "training.games.players": ("Player", "load_player"),
 }
 
 if not TYPE_CHECKING:  # Else a type checker would take any misspelt name for one of these.

@@ -58,10 +58,10 @@ def run_features() -> None:
 def run_dataset() -> None:
     from alphastar.learning.dataset import Demonstration
     from alphastar.learning.pseudo_rewards import distances_to_goal
-    from alphastar.training.decoding import decode_replay
-    from alphastar.training.fixtures import Fixture, Side
-    from alphastar.training.matches import Job, play_job
-    from alphastar.training.venue import Venue
+    from alphastar.training.datasets.decoding import decode_replay
+    from alphastar.training.games.fixtures import Fixture, Side
+    from alphastar.training.games.matches import Job, play_job
+    from alphastar.training.games.venue import Venue
 
     side = Side("teacher", BOTS["protoss-teacher"], Statistic())
     with tempfile.TemporaryDirectory() as folder:

@@ -1,5 +1,6 @@
 """What any replay says about its game, with no engine."""
 
+import math
 from dataclasses import dataclass
 from typing import Literal
 
@@ -8,6 +9,17 @@ MAX_LOOPS = 2**20
 """Thirteen hours of play."""
 
 Result = Literal["Win", "Loss", "Tie", "Undecided"]
+SCORES: dict[Result, float] = {"Win": 1.0, "Loss": 0.0, "Tie": 0.5}
+
+
+def result_of(score: float | None) -> Result:
+    """Undecided for None or NaN."""
+    return next((result for result, its_score in SCORES.items() if its_score == score), "Undecided")
+
+
+def score_of(result: Result | None) -> float:
+    """NaN if it is undecided or unknown."""
+    return SCORES.get(result or "Undecided", math.nan)
 
 
 @dataclass(frozen=True)

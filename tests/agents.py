@@ -13,7 +13,7 @@ from alphastar.model.card import AgentCard
 from alphastar.model.config import ModelConfig
 from alphastar.model.features import featurise
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 
 SMALL = {
     "unit_width": 16,

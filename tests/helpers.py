@@ -21,7 +21,7 @@ from alphastar.sim.state import TERRAIN
 from alphastar.sim.stocktaking import take_stock
 from alphastar.sim.tags import slot_of
 from alphastar.sim.vision import VISION_LOOPS
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 
 MINUTE = 1344
 BOTH_SIDES = np.array([0, 1])

@@ -6,7 +6,7 @@ import pytest
 from alphastar.bots.catalogue import BOTS
 from alphastar.game.engine import GameSetup
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 
 BASES = {
     "AcropolisLE": 16,

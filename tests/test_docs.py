@@ -14,8 +14,8 @@ import alphastar
 from alphastar.cli.main import app
 from alphastar.compare.study import load_study
 from alphastar.game.scenario import find_scenario
-from alphastar.training.config_files import load_config
-from alphastar.training.players import find_player
+from alphastar.training.games.players import find_player
+from alphastar.training.run.config_files import load_config
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from alphastar.training.progress import Reporter
+from alphastar.training.run.progress import Reporter
 
 
 @contextmanager

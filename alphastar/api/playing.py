@@ -11,10 +11,10 @@ import numpy as np
 
 from alphastar.api.hosting import working
 from alphastar.errors import UsageError
-from alphastar.training import players as known
-from alphastar.training.config import Sc2Config, WorkersConfig
-from alphastar.training.players import Player, PlayerLike, load_player
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.games import players as known
+from alphastar.training.games.players import Player, PlayerLike, load_player
+from alphastar.training.run.config import Sc2Config, WorkersConfig
+from alphastar.training.run.run_folder import RunFolder
 from league.payoff import Payoff, Series
 from league.report import describe_series
 from league.results import GameResult, mean_counts
@@ -108,8 +108,8 @@ def play_pairs(
     quiet: bool = False,
 ) -> tuple[list[GameResult], dict[str, str]]:
     """Each pair's results, its first player first, and the engine and rules that they were played under."""
-    from alphastar.training.fixtures import Conditions, saving_replays, series
-    from alphastar.training.venue import Venue
+    from alphastar.training.games.fixtures import Conditions, saving_replays, series
+    from alphastar.training.games.venue import Venue
 
     _check_range("games", games, 1, _MOST_GAMES)
     _check_range("seed", seed, 0, np.inf)
@@ -121,9 +121,9 @@ def play_pairs(
         Path(save_replays).mkdir(parents=True, exist_ok=True)
         fixtures = saving_replays(fixtures, Path(save_replays))
 
-    from alphastar.training.crew import hire  # Bad input is refused before torch loads.
-    from alphastar.training.matches import play
-    from alphastar.training.warm_up import compile_once
+    from alphastar.training.games.matches import play
+    from alphastar.training.games.warm_up import compile_once
+    from alphastar.training.workers.crew import hire  # Bad input is refused before torch loads.
 
     with working(quiet) as reporter:
         compile_once(reporter)

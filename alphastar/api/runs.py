@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from alphastar.errors import UsageError, suggest
-from alphastar.training.config import RunConfig
-from alphastar.training.players import Player, run_player
-from alphastar.training.roster import IMITATION, LEAGUE
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.games.players import Player, run_player
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.roster import IMITATION, LEAGUE
+from alphastar.training.run.run_folder import RunFolder
 from league.members import Member
 from league.payoff import Payoff
 from league.results import GameResult

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from alphastar.api.hosting import working
 from alphastar.errors import UsageError
-from alphastar.training.config import RunConfig
-from alphastar.training.config_files import load_config
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.config_files import load_config
 from league.payoff import Series
 
 if TYPE_CHECKING:

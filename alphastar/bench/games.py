@@ -7,11 +7,11 @@ import numpy as np
 
 from alphastar.bench.timing import rate
 from alphastar.game.vocabulary import RACES
-from alphastar.training.config_files import load_config
-from alphastar.training.fixtures import Conditions, series
-from alphastar.training.matches import Job, play_job
-from alphastar.training.players import teacher_of
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, series
+from alphastar.training.games.matches import Job, play_job
+from alphastar.training.games.players import teacher_of
+from alphastar.training.games.venue import Venue
+from alphastar.training.run.config_files import load_config
 
 _GAMES_A_MATCHUP = 14
 

@@ -19,7 +19,7 @@ from alphastar.sim.founding import PLACEMENT, Placement, populate
 from alphastar.sim.maps import Layout, find_layout
 from alphastar.sim.roster import STARTING_UNITS
 from alphastar.sim.state import NOBODY
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 
 _MAP = "ladder"
 _LOOPS = 4032  # Three minutes.

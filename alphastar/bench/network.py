@@ -66,7 +66,9 @@ class Acting:
 
     def __init__(self, peer: Peer, batch: int) -> None:
         self._sim, self._seats = _views(peer, peer.selectable)
-        self._actor, self._sides = Actor(_agent(peer), self._sim, 0, on_step=lambda _: None), np.arange(batch)
+        sides = len(self._sim.observations)
+        self._actor = Actor(_agent(peer), sides, Sim.supported, 0, on_step=lambda _: None)
+        self._sides = np.arange(batch)
 
     def decide(self) -> np.ndarray:
         return self._actor.decide(self._sim.observations, self._seats, self._sides).actions

@@ -5,8 +5,8 @@ import numpy as np
 from alphastar.bench.timing import median_rate
 from alphastar.game.observation import NOT_CLOAKED, OBSERVATION, Alliance, Display
 from alphastar.game.vocabulary import BUFFS, FUNCTIONS, UNITS, UPGRADES, Table
-from alphastar.protocol import messages
-from alphastar.sc2.ids import ABILITIES, Ids, Message
+from alphastar.protocol import Message, messages
+from alphastar.sc2.ids import ABILITIES, Ids
 from alphastar.sc2.observations import Observer
 
 _WIDTH, _HEIGHT = 176, 184  # As a ladder map's.

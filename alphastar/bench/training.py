@@ -9,9 +9,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from alphastar.training.config_files import load_config
 from alphastar.training.pipeline import run_training
-from alphastar.training.progress import Advance, Reporter
+from alphastar.training.run.config_files import load_config
+from alphastar.training.run.progress import Advance, Reporter
 
 _CORES = 2
 _IMITATION, _LEAGUE = "Imitation", "League"

@@ -18,8 +18,8 @@ def bench(
     """Measure the speed of the engine, the network and training. All rows take under four minutes."""
     chosen = choose(rows or ())
 
-    from alphastar.training.progress import Reporter
-    from alphastar.training.warm_up import compile_once
+    from alphastar.training.games.warm_up import compile_once
+    from alphastar.training.run.progress import Reporter
 
     reporter, figures = Reporter(), dict[str, float]()
     compile_once(reporter)

@@ -59,7 +59,7 @@ def compare(
     from alphastar.compare.folder import RESULTS
     from alphastar.compare.report import describe
     from alphastar.compare.runner import run_study
-    from alphastar.training.progress import Reporter
+    from alphastar.training.run.progress import Reporter
 
     findings = run_study(study, out, Reporter(), jobs, ray or "")
     emit(as_json, findings.to_json(), *describe(findings), "", f"In {out}: {', '.join(RESULTS)}.")

@@ -19,7 +19,7 @@ def dashboard(
     """Follow a league in the browser: payoffs, ratings, the Nash mixture, lineage, armies and losses."""
     from alphastar.dashboard.figures import read_figures
     from alphastar.dashboard.site import Dashboard, dashboard_page
-    from alphastar.training.run_folder import RunFolder
+    from alphastar.training.run.run_folder import RunFolder
     from replays.files import write_atomically
 
     if html:

@@ -86,7 +86,7 @@ def payoff(
 ) -> None:
     """Print a run's payoff table: each row's win rate against each column."""
     gc.disable()  # It would take a fifth of the time, sweeping imports that are never garbage.
-    from alphastar.training.run_folder import RunFolder
+    from alphastar.training.run.run_folder import RunFolder
 
     folder = RunFolder(run)
     table = folder.payoff()
@@ -115,7 +115,7 @@ def nash(
 
     among = None
     if source.is_dir():
-        from alphastar.training.run_folder import RunFolder
+        from alphastar.training.run.run_folder import RunFolder
 
         table = RunFolder(source).payoff()
         players, win_rate = table.players, table.win_rate
@@ -157,7 +157,7 @@ def ratings(run: Path, as_json: AsJson = False) -> None:
 @app.command()
 def lineage(run: Path, as_json: AsJson = False) -> None:
     """List a run's players, each with the one that it came from and its motivations."""
-    from alphastar.training.run_folder import RunFolder
+    from alphastar.training.run.run_folder import RunFolder
     from league.report import lineage_table
 
     members = RunFolder(run).members()

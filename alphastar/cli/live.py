@@ -13,7 +13,7 @@ from alphastar.errors import UsageError, suggest
 if TYPE_CHECKING:
     from alphastar.live.pilot import Pilot
     from alphastar.sc2.install import Install
-    from alphastar.training.players import Player
+    from alphastar.training.games.players import Player
 
 _RACES = ("Protoss", "Terran", "Zerg", "Random")
 _RESULTS = {"Win": "won", "Loss": "lost", "Tie": "drew", "Undecided": "left with no result"}
@@ -41,9 +41,9 @@ def _draw_game(
     from alphastar.bots.catalogue import Bot
     from alphastar.game.masks import ALL_FUNCTIONS
     from alphastar.live.pilot import Pilot, agent_controller
-    from alphastar.training.fixtures import Conditions, series
-    from alphastar.training.players import TEACHER
-    from alphastar.training.venue import Venue
+    from alphastar.training.games.fixtures import Conditions, series
+    from alphastar.training.games.players import TEACHER
+    from alphastar.training.games.venue import Venue
 
     if not isinstance(player.members[0], Path | Bot):
         raise UsageError(f"{player.name} is Blizzard's AI. Play it from the game's own menu.")
@@ -76,7 +76,7 @@ def play(
 ) -> None:
     """Play against an agent in the real game, in real time. It takes a retail client on Windows or macOS."""
     from alphastar.sc2.install import Install
-    from alphastar.training.players import find_player
+    from alphastar.training.games.players import find_player
 
     if race.title() not in _RACES:
         raise UsageError(f"There is no race {race!r}.{suggest(race, _RACES)}")
@@ -89,7 +89,7 @@ def play(
     from alphastar.live.client import Client
     from alphastar.live.exhibition import Exhibition, check_window
     from alphastar.sc2.process import EngineFault
-    from alphastar.training.progress import Reporter
+    from alphastar.training.run.progress import Reporter
 
     if not host:
         check_window(install)
@@ -127,7 +127,7 @@ def export(
     from alphastar.live.launcher import HOST_LIBRARIES
     from alphastar.live.packing import write_ladder_zip
     from alphastar.model.agent import Agent
-    from alphastar.training.players import find_player
+    from alphastar.training.games.players import find_player
 
     player, bundle = find_player(name), bundle or []
     shares = {

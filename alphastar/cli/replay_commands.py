@@ -17,7 +17,7 @@ from replays.errors import ReplayError
 if TYPE_CHECKING:
     from alphastar.sc2.install import Install
     from alphastar.sc2.process import GameProcess
-    from alphastar.training.decoding import DecodingReport
+    from alphastar.training.datasets.decoding import DecodingReport
     from replays.summary import ReplaySummary
 
 Value = TypeVar("Value")
@@ -125,10 +125,10 @@ def decode(
     as_json: AsJson = False,
 ) -> None:
     """Turn replays into imitation data. A .SC2Replay needs the build of the game that it was played on."""
-    from alphastar.training.decoding import DecodingReport, decode_own_replays
-    from alphastar.training.human_replays import SideFilter, decode_real_replays
-    from alphastar.training.progress import Reporter
-    from alphastar.training.provenance import claim_places, is_real
+    from alphastar.training.datasets.decoding import DecodingReport, decode_own_replays
+    from alphastar.training.datasets.human_replays import SideFilter, decode_real_replays
+    from alphastar.training.datasets.provenance import claim_places, is_real
+    from alphastar.training.run.progress import Reporter
 
     wanted = SideFilter.parse(race, min_mmr, result)
     if not folder.exists():
@@ -154,7 +154,7 @@ def on_its_build(path: Path, job: Callable[["Install", bytes, "GameProcess"], Va
     from alphastar.sc2.install import Install
     from alphastar.sc2.process import EngineFault
     from alphastar.sc2.replay_engines import ReplayEngines
-    from alphastar.training.human_replays import build_for, why_unplayable
+    from alphastar.training.datasets.human_replays import build_for, why_unplayable
     from replays.info import summarise
 
     summary, install = summarise(path), Install.find()
@@ -180,8 +180,8 @@ def convert(
 ) -> None:
     """Play a .SC2Replay on its build of the game, and save it in our format, which can be watched in full."""
     from alphastar.sc2 import replay_conversion
-    from alphastar.training.progress import Reporter
-    from alphastar.training.recording import converted_replay
+    from alphastar.training.games.recording import converted_replay
+    from alphastar.training.run.progress import Reporter
     from replays.format import SUFFIX, write_replay
     from replays.info import summarise
 

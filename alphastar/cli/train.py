@@ -13,7 +13,8 @@ from alphastar.cli.match import Ray
 from alphastar.cli.output import AsJson, emit
 
 Config = Annotated[
-    str, typer.Argument(help="A preset (smoke, skirmish, demo, laptop, sc2, gpu, cluster) or a TOML file.")
+    str,
+    typer.Argument(help="A preset (smoke, skirmish, demo, laptop, races, sc2, gpu, cluster) or a TOML file."),
 ]
 Out = Annotated[Path, typer.Option(help="The run's folder. Give it again to resume.")]
 Replays = Annotated[
@@ -57,11 +58,11 @@ def train(
     as_json: AsJson = False,
 ) -> None:
     """Run it all: teachers' replays, imitation, the league and its Nash mixture."""
-    from alphastar.training.config_files import load_config
+    from alphastar.training.run.config_files import load_config
 
     settings = load_config(config, _overrides(overrides, engine, ray))
 
-    from alphastar.training.roster import MAIN, of_race
+    from alphastar.training.run.roster import MAIN, of_race
     from league.report import describe_series, mixture_table
 
     summary = alphastar.train(settings, out, replays=replays)
@@ -105,7 +106,7 @@ def imitate(
     as_json: AsJson = False,
 ) -> None:
     """Run the imitation stage alone. `train` can go on from it."""
-    from alphastar.training.config_files import load_config
+    from alphastar.training.run.config_files import load_config
 
     settings = load_config(config, _overrides(overrides, engine, ray))
     records = alphastar.imitate(settings, out, replays=replays)

@@ -31,7 +31,7 @@ def load(path: Path) -> "Replay":
     if is_ours(path):
         return read_replay(path)
 
-    from alphastar.training.recording import GLOSSARY
+    from alphastar.training.games.recording import GLOSSARY
     from replays.sketch import sketch_replay
 
     return sketch_replay(path, GLOSSARY.unit_types)

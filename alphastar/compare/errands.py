@@ -15,8 +15,8 @@ from alphastar.compare.folder import Record
 from alphastar.compare.meter import metered, seconds_in
 from alphastar.compare.tasks import Work, digest_of_files, files_of
 from alphastar.errors import UsageError
-from alphastar.training.courier import Parcel, parcelled
-from alphastar.training.players import Player
+from alphastar.training.games.players import Player
+from alphastar.training.workers.courier import Parcel, parcelled
 from league.errors import LeagueError
 
 

@@ -14,7 +14,7 @@ from alphastar.compare.tasks import Task, digest
 from alphastar.errors import UsageError
 from alphastar.folder_lock import locked
 from alphastar.settings import Settings
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.run.run_folder import RunFolder
 from league.files import atomic_path
 
 VERSION = 1

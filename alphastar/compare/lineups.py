@@ -9,9 +9,9 @@ from alphastar.bots.catalogue import Bot
 from alphastar.compare.study import Ships, Study
 from alphastar.errors import UsageError
 from alphastar.game.scenario import find_scenario
-from alphastar.training.players import Player, agent_player, load_player, run_player, teacher_of
-from alphastar.training.roster import CHAMPION, IMITATION, MAIN, NASH, of_race
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.games.players import Player, agent_player, load_player, run_player, teacher_of
+from alphastar.training.run.roster import CHAMPION, IMITATION, MAIN, NASH, of_race
+from alphastar.training.run.run_folder import RunFolder
 from league.members import ancestors
 from league.standings import Standings
 

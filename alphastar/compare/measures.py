@@ -11,12 +11,12 @@ from jaxtyping import Float, Int
 
 from alphastar.compare.stages import silent
 from alphastar.compare.study import Measures
-from alphastar.training.config import RunConfig
-from alphastar.training.crew import hire
-from alphastar.training.fixtures import Conditions, series
-from alphastar.training.matches import play
-from alphastar.training.players import Player
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, series
+from alphastar.training.games.matches import play
+from alphastar.training.games.players import Player
+from alphastar.training.games.venue import Venue
+from alphastar.training.run.config import RunConfig
+from alphastar.training.workers.crew import hire
 from league.equilibrium import max_entropy_strategy
 from league.payoff import Payoff, Series
 from league.results import GameResult

@@ -10,13 +10,13 @@ from typing import Any
 from alphastar.compare import lineups, measures, stages
 from alphastar.compare.study import RESULT, Ships, Study, settings_of
 from alphastar.compare.tasks import Task, Work, digest, digest_of_files, files_of, python_files
-from alphastar.training.beginnings import given_agents, given_datasets
-from alphastar.training.config import LeagueConfig, RunConfig
-from alphastar.training.fixtures import Conditions
-from alphastar.training.opponents import find_guests
-from alphastar.training.players import Player
-from alphastar.training.run_folder import RunFolder
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions
+from alphastar.training.games.players import Player
+from alphastar.training.games.venue import Venue
+from alphastar.training.learners.opponents import find_guests
+from alphastar.training.run.config import LeagueConfig, RunConfig
+from alphastar.training.run.run_folder import RunFolder
+from alphastar.training.stages.beginnings import given_agents, given_datasets
 
 _AFTER_IMITATION = ("rl", "league", "evaluation", "computer")
 

@@ -16,10 +16,10 @@ from alphastar.compare.study import Study
 from alphastar.compare.tasks import Task
 from alphastar.errors import UsageError
 from alphastar.runtime import usable_cores
-from alphastar.training.config import WorkersConfig
-from alphastar.training.crew import hire
-from alphastar.training.progress import Reporter
-from alphastar.training.warm_up import compile_once
+from alphastar.training.games.warm_up import compile_once
+from alphastar.training.run.config import WorkersConfig
+from alphastar.training.run.progress import Reporter
+from alphastar.training.workers.crew import hire
 
 
 def run_study(study: Study, out: Path, reporter: Reporter, jobs: int = 0, address: str = "") -> Findings:

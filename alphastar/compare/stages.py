@@ -6,15 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from alphastar.compare.meter import metered, seconds_in
-from alphastar.training.config import RunConfig
-from alphastar.training.evaluation_stage import Referee
-from alphastar.training.goals import goals_of_race
-from alphastar.training.league_stage import Coordinator
+from alphastar.training.games.goals import goals_of_race
+from alphastar.training.games.players import Player
 from alphastar.training.pipeline import open_run
-from alphastar.training.players import Player
-from alphastar.training.progress import Reporter
-from alphastar.training.roster import IMITATION, of_race
-from alphastar.training.run_folder import Manifest, RunFolder
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.progress import Reporter
+from alphastar.training.run.roster import IMITATION, of_race
+from alphastar.training.run.run_folder import Manifest, RunFolder
+from alphastar.training.stages.evaluation_stage import Referee
+from alphastar.training.stages.league_stage import Coordinator
 from league.files import atomic_path
 
 

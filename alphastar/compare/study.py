@@ -16,9 +16,9 @@ from alphastar.errors import UsageError, suggest
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.settings import Settings
 from alphastar.text_files import read_toml
-from alphastar.training.config import Names, RunConfig, WorkersConfig
-from alphastar.training.config_files import flatten, load_config, parse_override
-from alphastar.training.roster import roster
+from alphastar.training.run.config import Names, RunConfig, WorkersConfig
+from alphastar.training.run.config_files import flatten, load_config, parse_override
+from alphastar.training.run.roster import roster
 from alphastar.validation import explain
 from league.settings import Scheme
 

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from alphastar.training.config import RunConfig
-from alphastar.training.players import Player
+from alphastar.training.games.players import Player
+from alphastar.training.run.config import RunConfig
 
 
 @dataclass(frozen=True)

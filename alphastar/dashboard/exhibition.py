@@ -7,11 +7,11 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from alphastar.training.fixtures import Conditions, series
-from alphastar.training.matches import Job, play_job
-from alphastar.training.players import agent_player
-from alphastar.training.run_folder import RunFolder
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, series
+from alphastar.training.games.matches import Job, play_job
+from alphastar.training.games.players import agent_player
+from alphastar.training.games.venue import Venue
+from alphastar.training.run.run_folder import RunFolder
 from replays.format import SUFFIX, Replay, read_replay
 
 

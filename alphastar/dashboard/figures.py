@@ -12,8 +12,8 @@ from jaxtyping import Float
 
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import UNITS
-from alphastar.training.roster import IMITATION, LEAGUE
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.run.roster import IMITATION, LEAGUE
+from alphastar.training.run.run_folder import RunFolder
 from league.members import Member
 from league.nash import known_mixture
 from league.payoff import Payoff

@@ -10,7 +10,7 @@ from plotly.offline import get_plotlyjs
 
 from alphastar.dashboard.figures import read_figures
 from alphastar.errors import UsageError
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.run.run_folder import RunFolder
 from replays.format import Replay
 from replays.viewer.game_page import game_page
 from replays.viewer.pages import build_page, encode

@@ -17,12 +17,12 @@ from alphastar.game.engine import Computer
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import RACES
 from alphastar.scripting.view import View
-from alphastar.training.arena import Arena, Entrant, Outcome
-from alphastar.training.config import GameConfig, Sc2Config
-from alphastar.training.fixtures import Conditions, take_side, training_seed
-from alphastar.training.players import Player, PlayerLike, load_player, teacher_of
-from alphastar.training.usher import usher
-from alphastar.training.venue import Venue
+from alphastar.training.games.arena import Arena, Entrant, Outcome
+from alphastar.training.games.fixtures import Conditions, take_side, training_seed
+from alphastar.training.games.players import Player, PlayerLike, load_player, teacher_of
+from alphastar.training.games.usher import usher
+from alphastar.training.games.venue import Venue
+from alphastar.training.run.config import GameConfig, Sc2Config
 from league.results import DRAW
 from replays.format import SUFFIX, write_replay
 

@@ -11,7 +11,7 @@ from alphastar.envs.policy_bot import Policy, PolicyBot
 from alphastar.envs.spaces import Arrays, Masks, first_row
 from alphastar.scripting.bot import PythonBot
 from alphastar.scripting.view import View
-from alphastar.training.players import PlayerLike
+from alphastar.training.games.players import PlayerLike
 
 
 class StarCraftEnv(gymnasium.Env[Arrays, np.ndarray]):

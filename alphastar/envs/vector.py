@@ -13,7 +13,7 @@ from alphastar.envs.policy_bot import Policy, PolicyBot
 from alphastar.envs.spaces import Arrays
 from alphastar.errors import UsageError
 from alphastar.scripting.bot import PythonBot
-from alphastar.training.players import PlayerLike
+from alphastar.training.games.players import PlayerLike
 
 _MOST_GAMES = 4096
 

@@ -9,9 +9,11 @@ from typing import TypeVar
 from alphastar.live.connection import Connection
 from alphastar.live.contract import Invitation
 from alphastar.live.pilot import Pilot
-from alphastar.sc2.ids import Ids, Message
+from alphastar.protocol import Message
+from alphastar.sc2.ids import Ids
 from alphastar.sc2.participant import Participant
 from alphastar.sc2.process import Refusal, interface_options
+from replays.summary import result_of
 
 Value = TypeVar("Value")
 
@@ -21,7 +23,6 @@ PATIENCE_S = 1.0
 and give up on an opponent whose step has waited 60 s."""
 
 _SHELL_LOOP = 2**32 - 1  # Of the empty observation that may end a game.
-_RESULTS = {1.0: "Win", 0.5: "Tie", 0.0: "Loss", None: "Undecided"}
 
 _log = logging.getLogger(__name__)
 
@@ -63,7 +64,7 @@ class Client:
             self._act(self._think(self._pilot.decide, self._observation))
             self._advance(self._pilot.rest(self._loop))
             decisions += 1
-        return GameReport(_RESULTS[self._side.score], self._loop, decisions, self._pilot.failures)
+        return GameReport(result_of(self._side.score), self._loop, decisions, self._pilot.failures)
 
     def _think(self, thought: Callable[..., Value], *arguments: object) -> Value:
         future: Future[Value] = self._thread.submit(thought, *arguments)

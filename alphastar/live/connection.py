@@ -9,11 +9,9 @@ from google.protobuf.message import DecodeError
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 from alphastar.sc2.process import EngineFault, Refusal
 
-LOOPBACK = "127.0.0.1"
 REPLY_DEADLINE_S = 600.0
 """Long, since a reply may wait for the opponent to join, or for a person to end a pause."""
 

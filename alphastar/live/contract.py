@@ -4,9 +4,9 @@ import argparse
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from alphastar.live.connection import LOOPBACK
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.addresses import LOOPBACK
+from alphastar.protocol import Message
+from alphastar.sc2.participant import join_request
 
 PORT_OFFSETS = (2, 3, 4, 5)
 """From the start port: the server's game and base ports, then the client's."""
@@ -40,10 +40,5 @@ class Invitation:
         return [*flags, "--RealTime"] if self.realtime else flags
 
     def join_request(self, race: str, name: str, options: Message) -> Message:
-        request = messages().RequestJoinGame(race=race, player_name=name, options=options)
-        if self.start_port is not None:
-            ports = [self.start_port + offset for offset in PORT_OFFSETS]
-            request.shared_port = 0
-            request.server_ports.game_port, request.server_ports.base_port = ports[:2]
-            request.client_ports.add(game_port=ports[2], base_port=ports[3])
-        return request
+        ports = [] if self.start_port is None else [self.start_port + offset for offset in PORT_OFFSETS]
+        return join_request(race, name, options, ports)

@@ -12,10 +12,11 @@ from alphastar.game.statistic import Statistic
 from alphastar.live.client import Client
 from alphastar.live.connection import connected
 from alphastar.live.contract import Invitation
-from alphastar.live.packing import SHARES_FILE
 from alphastar.live.pilot import Pilot, agent_controller
 from alphastar.model.card import read_card
 from alphastar.sc2.process import EngineFault
+
+SHARES_FILE = "agents/shares.json"
 
 _REHEARSAL_WAIT_S = 10.0
 """Enough to load compiled kernels. To compile them before joining would outlast the opponent's wait."""

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 
 import portpicker
 
+from alphastar.addresses import LAST_PORT
 from alphastar.live.contract import PORT_OFFSETS, Invitation
 from alphastar.protocol import messages
 from alphastar.sc2.hosting import MapFile
 from alphastar.sc2.install import Install
 from alphastar.sc2.process import GameProcess
-
-_LAST_PORT = 65535
 
 
 @dataclass(frozen=True)
@@ -28,7 +27,7 @@ def _free_start_port() -> int:
         start = portpicker.pick_unused_port()
         portpicker.return_port(start)
         ports = [start + offset for offset in PORT_OFFSETS]
-        if all(port <= _LAST_PORT and portpicker.is_port_free(port) for port in ports):
+        if all(port <= LAST_PORT and portpicker.is_port_free(port) for port in ports):
             return start
 
 

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from alphastar.errors import UsageError
 from alphastar.live import launcher
+from alphastar.live.ladder import SHARES_FILE
 from league.files import atomic_path
-
-SHARES_FILE = "agents/shares.json"
 
 _OWN_PACKAGES = ("alphastar", "league", "replays")
 _OWN_SUFFIXES = (".py", ".csv", ".json")

@@ -2,8 +2,6 @@
 
 import logging
 from pathlib import Path
-from types import SimpleNamespace
-from typing import cast
 
 import numpy as np
 import torch
@@ -11,7 +9,6 @@ import torch
 from alphastar.game.action import COMMAND
 from alphastar.game.commands import to_commands
 from alphastar.game.controller import SEAT, Controller
-from alphastar.game.engine import Engine
 from alphastar.game.masks import ALL_FUNCTIONS
 from alphastar.game.observation import OBSERVATION
 from alphastar.game.rate_limit import RateLimit
@@ -20,8 +17,9 @@ from alphastar.game.vocabulary import NO_OP
 from alphastar.live.rehearsal import mock_game
 from alphastar.model.actor import Actor
 from alphastar.model.agent import Agent
+from alphastar.protocol import Message
 from alphastar.sc2.actions import to_messages
-from alphastar.sc2.ids import Ids, Message
+from alphastar.sc2.ids import Ids
 from alphastar.sc2.observations import Observer
 
 _SIDES = np.zeros(1, np.int64)
@@ -34,8 +32,7 @@ _log = logging.getLogger(__name__)
 
 def agent_controller(path: Path, seed: int, temperature: float = 1.0) -> Controller:
     torch.set_num_threads(1)  # One observation at a time gains nothing from more.
-    one_side = SimpleNamespace(supported=ALL_FUNCTIONS, observations=_SIDES)  # All that an Actor reads.
-    return Actor(Agent.load(path), cast(Engine, one_side), seed, temperature)
+    return Actor(Agent.load(path), 1, ALL_FUNCTIONS, seed, temperature)
 
 
 class Pilot:

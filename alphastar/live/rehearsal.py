@@ -2,8 +2,7 @@
 
 from alphastar.game.observation import Alliance
 from alphastar.game.vocabulary import UNITS
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 
 _SIDE = 32
 

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from jaxtyping import Float, Int
+from jaxtyping import Bool, Float, Int
 
 from alphastar.game.controller import Decisions, Thoughts
-from alphastar.game.engine import Engine
 from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 from alphastar.model.agent import Agent
 from alphastar.model.draws import Draws, head_log_probs
@@ -39,7 +38,8 @@ class Actor:
     def __init__(
         self,
         agent: Agent,
-        engine: Engine,
+        sides: int,
+        supported: Bool[np.ndarray, " F"],
         seed: int,
         temperature: float = 1.0,
         thinks_aloud: bool = False,
@@ -47,9 +47,9 @@ class Actor:
     ) -> None:
         """With `thinks_aloud`, decisions carry the critic's win probability and the functions' chances."""
         self.network = agent.network()
-        self._allowed = engine.supported & np.isin(FUNCTIONS.names, agent.card.functions)
+        self._allowed = supported & np.isin(FUNCTIONS.names, agent.card.functions)
         self._runs_critic = thinks_aloud or on_step is not None
-        self._states = self.network.core.initial_state(len(engine.observations))
+        self._states = self.network.core.initial_state(sides)
         self._generator = torch.Generator().manual_seed(seed)
         self._temperature, self._thinks_aloud, self._on_step = temperature, thinks_aloud, on_step
 

@@ -10,10 +10,16 @@ import sys
 from functools import cache
 from pathlib import Path
 from types import ModuleType
+from typing import Any, TypeAlias
 
 import s2clientprotocol
 from google.protobuf import descriptor_pb2, descriptor_pool
 from google.protobuf.internal import builder
+
+Message: TypeAlias = Any
+"""A protobuf message. Their classes are built at run time."""
+
+RESULT_SCORES = {"Victory": 1.0, "Tie": 0.5, "Defeat": 0.0}
 
 
 def _serialized_descriptor(stem: str) -> bytes:

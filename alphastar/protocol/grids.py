@@ -1,12 +1,12 @@
 """The real game's raw grids as arrays, indexed [y, x] in world coordinates."""
 
-from typing import Any
-
 import numpy as np
 from jaxtyping import Bool, UInt8
 
+from alphastar.protocol import Message
 
-def read_image(image: Any) -> UInt8[np.ndarray, "H W"]:
+
+def read_image(image: Message) -> UInt8[np.ndarray, "H W"]:
     """An `ImageData`. Rows are not padded, and bits come high first."""
     pixels = np.frombuffer(image.data, np.uint8)
     if image.bits_per_pixel == 1:
@@ -15,7 +15,7 @@ def read_image(image: Any) -> UInt8[np.ndarray, "H W"]:
 
 
 def read_ground(
-    start: Any,
+    start: Message,
 ) -> tuple[Bool[np.ndarray, "H W"], Bool[np.ndarray, "H W"], UInt8[np.ndarray, "H W"]]:
     """A `StartRaw`'s pathable tiles, buildable tiles and elevation, with nothing standing on them."""
     pathing, placement, elevation = map(

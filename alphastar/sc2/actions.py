@@ -2,8 +2,8 @@
 
 from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, Target
-from alphastar.protocol import messages
-from alphastar.sc2.ids import ABILITIES, Message
+from alphastar.protocol import Message, messages
+from alphastar.sc2.ids import ABILITIES
 
 
 def to_messages(command: Record) -> list[Message]:

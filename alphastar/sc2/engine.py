@@ -11,10 +11,10 @@ from alphastar.game.action import Result
 from alphastar.game.engine import GameSetup
 from alphastar.game.masks import ALL_FUNCTIONS
 from alphastar.game.observation import OBSERVATION
+from alphastar.protocol import Message
 from alphastar.sc2.actions import to_messages
 from alphastar.sc2.game import Game
 from alphastar.sc2.hosting import MapFile, check_players
-from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
 from alphastar.sc2.process import DEADLINE_S, load_pysc2
 from alphastar.sc2.slot import Booking, Limits, Report, Slot

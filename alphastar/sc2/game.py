@@ -7,8 +7,9 @@ import numpy as np
 
 from alphastar.game.engine import GameSetup
 from alphastar.game.observation import OBSERVATION
+from alphastar.protocol import Message
 from alphastar.sc2.hosting import MapFile, host, together
-from alphastar.sc2.ids import Ids, Message
+from alphastar.sc2.ids import Ids
 from alphastar.sc2.observations import Observer
 from alphastar.sc2.process import EngineFault, GameProcess
 from alphastar.sc2.tracking import FRAME_LOOPS, Tracker

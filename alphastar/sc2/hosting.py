@@ -9,11 +9,10 @@ import portpicker
 
 from alphastar.errors import UsageError, suggest
 from alphastar.game.engine import GameSetup
-from alphastar.protocol import messages
+from alphastar.protocol import Message, messages
 from alphastar.sc2.computer import check_computer
-from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
-from alphastar.sc2.participant import Participant
+from alphastar.sc2.participant import Participant, join_request
 from alphastar.sc2.process import GameProcess, Refusal, interface_options
 
 Value = TypeVar("Value")
@@ -103,11 +102,4 @@ def _create(processes: Sequence[GameProcess], setup: GameSetup, map_file: MapFil
 
 
 def _join(setup: GameSetup, owner: int, ports: Sequence[int]) -> Message:
-    request = messages().RequestJoinGame(
-        race=setup.races[owner], options=interface_options(), player_name=f"alphastar-{owner + 1}"
-    )
-    if ports:
-        request.shared_port = 0
-        request.server_ports.game_port, request.server_ports.base_port = ports[:2]
-        request.client_ports.add(game_port=ports[2], base_port=ports[3])
-    return request
+    return join_request(setup.races[owner], f"alphastar-{owner + 1}", interface_options(), ports)

@@ -1,15 +1,14 @@
 """Between the real game's ids and the vocabulary's indices."""
 
 from collections import Counter
-from typing import Any, TypeAlias
 
 from alphastar.game.rules import FUNCTION_RULES, Target
 from alphastar.game.vocabulary import BUFFS, EFFECTS, FUNCTIONS, UNITS, UPGRADES, Table
-
-Message: TypeAlias = Any
-"""A protobuf message. Their classes are built at run time."""
+from alphastar.protocol import Message
 
 ABILITIES = tuple(int(row["ability"]) for row in FUNCTIONS.rows)
+TARGETS = {None: Target.NONE, "target_world_space_pos": Target.POINT, "target_unit_tag": Target.UNIT}
+"""By the field that a raw command's `target` is set in."""
 
 
 def _functions() -> dict[tuple[int, int | None], int]:

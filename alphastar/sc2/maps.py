@@ -7,8 +7,8 @@ from alphastar.game import bitmap
 from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
+from alphastar.protocol import Message
 from alphastar.protocol.grids import read_ground
-from alphastar.sc2.ids import Message
 from alphastar.sim.maps.layout import reachable_bases
 
 

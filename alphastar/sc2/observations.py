@@ -8,9 +8,9 @@ from alphastar.game.jit import Record
 from alphastar.game.observation import MAX_EFFECTS, MAX_UNITS, Alliance, Display
 from alphastar.game.rules import QUEUE_LENGTH, UNIT_RULES, Kind
 from alphastar.game.vocabulary import BUFFS, RACES, UNITS
-from alphastar.protocol import messages
+from alphastar.protocol import Message, messages
 from alphastar.protocol.grids import read_image
-from alphastar.sc2.ids import Ids, Message
+from alphastar.sc2.ids import Ids
 from alphastar.sc2.maps import read_terrain, survey_bases
 from alphastar.sc2.wire import read_units
 

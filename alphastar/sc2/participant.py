@@ -3,12 +3,20 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import RESULT_SCORES, Message, messages
 from alphastar.sc2.process import EngineFault
 
 _ASKS_FOR_RESULTS = 3
-_SCORES = {"Victory": 1.0, "Tie": 0.5, "Defeat": 0.0}
+
+
+def join_request(race: str, name: str, options: Message, ports: Sequence[int]) -> Message:
+    """`ports` are the server's game and base ports, then the client's; or none, against Blizzard's AI."""
+    request = messages().RequestJoinGame(race=race, player_name=name, options=options)
+    if ports:
+        request.shared_port = 0
+        request.server_ports.game_port, request.server_ports.base_port = ports[:2]
+        request.client_ports.add(game_port=ports[2], base_port=ports[3])
+    return request
 
 
 def unless_over(call: Callable[[Message], Message | None], request: Message) -> Message | None:
@@ -57,5 +65,5 @@ class Participant:
     def _own_score(self, results: Sequence[Message]) -> float | None:
         for entry in results:
             if entry.player_id == self._player_id:
-                return _SCORES.get(messages().Result.Name(entry.result))
+                return RESULT_SCORES.get(messages().Result.Name(entry.result))
         return None

@@ -17,8 +17,8 @@ from unittest import mock
 
 import psutil
 
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.addresses import LOOPBACK
+from alphastar.protocol import Message, messages
 from alphastar.sc2.install import Install
 from alphastar.sc2.warden import entrust, kill_tree
 
@@ -28,7 +28,6 @@ DEADLINE_S = 120.0
 relaunching = threading.Lock()
 """On Linux, engines that start at the same moment can fail, so second tries take turns."""
 
-_LOOPBACK = "127.0.0.1"
 _QUOTED_LINES, _QUOTED_BYTES = 3, 400
 
 _configuring = threading.Lock()
@@ -79,8 +78,8 @@ def known_data_version(game_version: str) -> str:
 def _bypass_proxy() -> None:
     """pysc2's websocket library would look for the game on the far side of any `http_proxy`."""
     hosts = os.environ.get("no_proxy", os.environ.get("NO_PROXY", ""))
-    if not {"*", _LOOPBACK} & set(hosts.split(",")):
-        os.environ["no_proxy"] = f"{hosts},{_LOOPBACK}".lstrip(",")
+    if not {"*", LOOPBACK} & set(hosts.split(",")):
+        os.environ["no_proxy"] = f"{hosts},{LOOPBACK}".lstrip(",")
 
 
 def _run_config(install: Install) -> Any:

@@ -10,10 +10,10 @@ from jaxtyping import Int
 from alphastar.game.action import COMMAND, MAX_DELAY, MAX_REPEAT, MAX_SELECTED
 from alphastar.game.rules import FUNCTION_RULES, Target
 from alphastar.game.vocabulary import FUNCTIONS
-from alphastar.sc2.ids import Ids, Message
+from alphastar.protocol import Message
+from alphastar.sc2.ids import TARGETS, Ids
 
 _CAMERA, _UNKNOWN = FUNCTIONS["raw_move_camera"], FUNCTIONS["unknown"]
-_TARGETS = {None: Target.NONE, "target_world_space_pos": Target.POINT, "target_unit_tag": Target.UNIT}
 
 
 def _unit_command(raw: Message, target: Target, ids: Ids) -> np.ndarray | None:
@@ -38,7 +38,7 @@ def _command(raw: Message, ids: Ids) -> np.ndarray | None:
     """The COMMAND for an `ActionRaw`, with its ability made generic. None if the vocabulary has none."""
     match raw.WhichOneof("action"):
         case "unit_command":
-            return _unit_command(raw.unit_command, _TARGETS[raw.unit_command.WhichOneof("target")], ids)
+            return _unit_command(raw.unit_command, TARGETS[raw.unit_command.WhichOneof("target")], ids)
         case "toggle_autocast":
             return _unit_command(raw.toggle_autocast, Target.AUTOCAST, ids)
         case "camera_move":

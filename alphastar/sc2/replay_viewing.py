@@ -11,8 +11,8 @@ from jaxtyping import Int
 from alphastar.errors import UsageError
 from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance, Display
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Ids, Message
+from alphastar.protocol import Message, messages
+from alphastar.sc2.ids import Ids
 from alphastar.sc2.install import Install
 from alphastar.sc2.observations import Observer
 from alphastar.sc2.participant import unless_over

@@ -10,9 +10,9 @@ from queue import SimpleQueue
 
 from alphastar.errors import UsageError
 from alphastar.game.engine import GameSetup
+from alphastar.protocol import Message
 from alphastar.sc2.game import Game
 from alphastar.sc2.hosting import MapFile, together
-from alphastar.sc2.ids import Message
 from alphastar.sc2.install import Install
 from alphastar.sc2.process import EngineFault, GameProcess, relaunching
 

@@ -13,8 +13,7 @@ from jaxtyping import Int, UInt8
 from alphastar.game.jit import Record, entry_kernel, kernel
 from alphastar.game.observation import MAX_UNITS, NOT_CLOAKED, UNIT
 from alphastar.game.rules import QUEUE_LENGTH, Target
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 
 Bytes = UInt8[np.ndarray, " L"]
 Fields = Int[np.ndarray, " K"]

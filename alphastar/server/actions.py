@@ -5,12 +5,12 @@ import numpy as np
 from alphastar.game.action import COMMAND, MAX_SELECTED, Result
 from alphastar.game.jit import Record
 from alphastar.game.rules import FUNCTION_RULES, Target
-from alphastar.sc2.ids import ABILITIES, Ids, Message
+from alphastar.protocol import Message
+from alphastar.sc2.ids import ABILITIES, TARGETS, Ids
 from alphastar.server.abilities import LEVELS, specific_ability
 from alphastar.server.match import MOVE_CAMERA
 from alphastar.sim.roster import SUPPORTED
 
-_TARGETS = {None: Target.NONE, "target_world_space_pos": Target.POINT, "target_unit_tag": Target.UNIT}
 _IDS = Ids()
 _NOTHING = np.zeros(0, COMMAND)
 
@@ -48,7 +48,7 @@ def to_commands(action: Message, player: Record) -> tuple[Result, np.ndarray]:
     if kind is None:
         return Result.SUCCESS if action.HasField("action_chat") else Result.NOT_SUPPORTED, _NOTHING
     raw = getattr(action.action_raw, kind)
-    target = Target.AUTOCAST if kind == "toggle_autocast" else _TARGETS[raw.WhichOneof("target")]
+    target = Target.AUTOCAST if kind == "toggle_autocast" else TARGETS[raw.WhichOneof("target")]
     function = _IDS.function(raw.ability_id, target)
     if not SUPPORTED[function]:
         return Result.NOT_SUPPORTED, _NOTHING

@@ -8,8 +8,8 @@ import numpy as np
 from alphastar.game import abilities
 from alphastar.game.rules import ATTRIBUTES, FUNCTION_RULES, PRODUCTS, UNIT_RULES, Kind, Target, product_index
 from alphastar.game.vocabulary import BUFFS, EFFECTS, FUNCTIONS, UNIT_COUNT, UNITS, UPGRADES, Table
-from alphastar.protocol import messages
-from alphastar.sc2.ids import ABILITIES, Message
+from alphastar.protocol import Message, messages
+from alphastar.sc2.ids import ABILITIES
 from alphastar.server.abilities import FORMS, LEVELS, SPECIFIC_ABILITIES
 from alphastar.server.units import UNIT_IDS
 from alphastar.sim.roster import SUPPORTED, ZONE_RADIUS

@@ -1,8 +1,7 @@
 """The interface options, the players and the terrain."""
 
 from alphastar.game.jit import Record
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 from alphastar.server import grids
 from alphastar.server.lobby import Lobby, Player
 from alphastar.server.refusals import Failure

@@ -8,7 +8,7 @@ from alphastar.game.geometry import footprint
 from alphastar.game.jit import Record, entry_kernel
 from alphastar.game.observation import Display
 from alphastar.game.rules import UNIT_RULES
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.sim.figures import FIGURES
 from alphastar.sim.traits import WALKABLE
 

@@ -9,7 +9,8 @@ from websockets.asyncio.server import ServerConnection, serve
 from websockets.exceptions import ConnectionClosed
 from websockets.http11 import Request, Response
 
-from alphastar.server.peer import LOOPBACK, SOCKET_OPTIONS
+from alphastar.addresses import LOOPBACK
+from alphastar.server.peer import SOCKET_OPTIONS
 from alphastar.server.session import Session
 
 _PATH = "/sc2api"

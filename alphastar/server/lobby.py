@@ -6,8 +6,7 @@ import numpy as np
 import pydantic
 
 from alphastar.game.engine import Computer, GameSetup
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 from alphastar.server.map_files import MapShelf, map_digest
 from alphastar.server.refusals import Failure
 from alphastar.settings import Settings

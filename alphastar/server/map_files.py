@@ -5,7 +5,7 @@ from pathlib import Path
 import pydantic
 
 from alphastar.errors import UsageError
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.server.refusals import Failure
 from alphastar.settings import Settings
 from alphastar.sim.maps import find_terrain

@@ -18,7 +18,7 @@ from alphastar.server.lobby import Lobby
 from alphastar.server.sites import SiteWatch
 from alphastar.sim.engine import Sim
 from alphastar.sim.stepping import TRACK_LOOPS
-from alphastar.training.recording import DecisionLog, log_decisions
+from alphastar.training.games.recording import DecisionLog, log_decisions
 
 MOVE_CAMERA = FUNCTIONS["raw_move_camera"]
 _BOTH_SIDES = np.arange(2)

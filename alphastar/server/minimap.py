@@ -4,7 +4,7 @@ import numpy as np
 
 from alphastar.game.jit import Record
 from alphastar.game.rules import UNIT_RULES
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.server import grids
 from alphastar.server.units import Unit, owner_id
 

@@ -14,12 +14,12 @@ from websockets.asyncio.connection import Connection
 from websockets.asyncio.server import serve
 from websockets.exceptions import ConnectionClosed, InvalidHandshake, WebSocketException
 
+from alphastar.addresses import LOOPBACK
 from alphastar.server.lobby import Lobby, Player
 from alphastar.server.refusals import Failure
 from alphastar.settings import Settings
 from alphastar.sim.roster import RULES_HASH
 
-LOOPBACK = "127.0.0.1"
 SOCKET_OPTIONS: dict[str, Any] = {
     "max_size": 64 * 2**20,
     "compression": None,

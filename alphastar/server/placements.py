@@ -10,7 +10,8 @@ from alphastar.game.observation import Alliance
 from alphastar.game.placement import SURVEY, is_legal_site, survey_ground
 from alphastar.game.rules import ADD_ON_OFFSET, FUNCTION_RULES, PRODUCTS, UNIT_RULES, Kind, Target
 from alphastar.game.vocabulary import UNITS
-from alphastar.sc2.ids import Ids, Message
+from alphastar.protocol import Message
+from alphastar.sc2.ids import Ids
 from alphastar.server.abilities import FORMS
 from alphastar.server.units import Unit
 from alphastar.sim.roster import VERBS, Verb

@@ -8,7 +8,7 @@ import numpy as np
 
 from alphastar.game.action import COMMAND, Result
 from alphastar.game.rules import LOOPS_PER_SECOND
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.server.actions import to_commands
 from alphastar.server.match import Match
 from alphastar.server.peer import Peer, Turn

@@ -11,7 +11,7 @@ from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import FUNCTION_RULES, Target
 from alphastar.game.vocabulary import FUNCTIONS
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.server import grids
 from alphastar.server.abilities import specific_ability
 from alphastar.server.distances import Distances, distances_over

@@ -11,7 +11,7 @@ import pydantic
 from alphastar.errors import UsageError
 from alphastar.game.engine import GameSetup
 from alphastar.game.rules import LOOPS_PER_SECOND
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.server.game_info import player_info
 from alphastar.server.lobby import Lobby, Player
 from alphastar.server.match import Match
@@ -20,12 +20,12 @@ from alphastar.server.refusals import Failure
 from alphastar.server.standing import player_results
 from alphastar.server.version import write_version
 from alphastar.sim.engine import Sim
-from alphastar.sim.maps.replayed import check_same_map
-from alphastar.training.recording import assemble_replay, recorded_commands
+from alphastar.training.games.recording import assemble_replay, recorded_commands
+from alphastar.training.games.replayed_maps import check_same_map
 from replays.errors import ReplayError
 from replays.format import SUFFIX, Replay, read_replay, write_replay
+from replays.summary import score_of
 
-_SCORES: dict[str | None, float] = {"Win": 1.0, "Tie": 0.5, "Loss": 0.0}
 _SETUP_SCHEMA = pydantic.TypeAdapter(GameSetup)
 
 
@@ -38,17 +38,8 @@ def _name(side: int, player: Player) -> str:
 def save_replay(match: Match) -> bytes:
     lobby, score = match.lobby, math.nan if match.score is None else match.score
     names = (_name(0, lobby.players[0]), _name(1, lobby.players[1]))
-    replay = assemble_replay(
-        match.sim, 0, lobby.setup, names, 0.5 if math.isnan(score) else score, match.seats, match.log
-    )
-    players = replay.summary.players
-    if math.isnan(score):
-        players = tuple(replace(player, result="Undecided") for player in players)
-    replay = replace(
-        replay,
-        summary=replace(replay.summary, players=players),
-        setup={**replay.setup, "lobby": lobby.model_dump(mode="json")},
-    )
+    replay = assemble_replay(match.sim, 0, lobby.setup, names, score, match.seats, match.log)
+    replay = replace(replay, setup={**replay.setup, "lobby": lobby.model_dump(mode="json")})
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, f"saved{SUFFIX}")
         write_replay(path, replay)
@@ -94,7 +85,7 @@ def load_replay(request: Message, folder: Path) -> tuple[Replay, Lobby]:
 
 
 def _ending(replay: Replay) -> Ending:
-    return Ending(replay.summary.game_loops, _SCORES.get(replay.summary.players[0].result, math.nan))
+    return Ending(replay.summary.game_loops, score_of(replay.summary.players[0].result))
 
 
 def write_replay_info(reply: Message, replay: Replay, lobby: Lobby) -> None:

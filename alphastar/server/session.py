@@ -4,8 +4,8 @@ from pathlib import Path
 
 from google.protobuf.message import DecodeError
 
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.addresses import LAST_PORT
+from alphastar.protocol import Message, messages
 from alphastar.server import replaying
 from alphastar.server.data import write_data
 from alphastar.server.game_info import granted_options, write_game_info
@@ -34,7 +34,6 @@ _STATUSES_OF_REQUEST = {
     "debug": _RUNNING,
     "obs_action": ("in_replay",),
 }
-_LAST_PORT = 65535
 
 
 class Session:
@@ -122,7 +121,7 @@ class Session:
         player, options, lobby = joining_player(request), granted_options(request), self._lobby
         if lobby is not None and len(lobby.agent_sides) == 1:
             await self._play_computer(lobby.seating(lobby.agent_sides[0], player), options)
-        elif not 0 < request.server_ports.game_port <= _LAST_PORT:
+        elif not 0 < request.server_ports.game_port <= LAST_PORT:
             raise Failure(
                 "MissingPorts", "Give the ports of a two-agent game, or create a one-agent game first."
             )

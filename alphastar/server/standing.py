@@ -6,11 +6,10 @@ from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import RACES, UNITS
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import RESULT_SCORES, Message, messages
 from alphastar.sim.roster import STARTING_MINERALS
 
-_RESULTS = {1.0: "Victory", 0.5: "Tie", 0.0: "Defeat"}
+_RESULTS = {score: result for result, score in RESULT_SCORES.items()}
 
 api = messages()
 

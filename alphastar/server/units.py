@@ -7,8 +7,7 @@ from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance, Display
 from alphastar.game.rules import ADD_ON_OFFSET, FUNCTION_RULES, UNIT_RULES, Kind, Target
 from alphastar.game.vocabulary import BUFFS, UNITS
-from alphastar.protocol import messages
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message, messages
 from alphastar.server.abilities import specific_ability
 from alphastar.sim.figures import FIGURES
 

@@ -1,6 +1,6 @@
 """Which build of the real game the server passes for."""
 
-from alphastar.sc2.ids import Message
+from alphastar.protocol import Message
 from alphastar.sim.roster import RULES_HASH
 
 BASE_BUILD = 75689

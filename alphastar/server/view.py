@@ -6,9 +6,8 @@ from alphastar.game.jit import Record
 from alphastar.game.observation import Alliance, Display
 from alphastar.game.rules import UNIT_RULES
 from alphastar.game.vocabulary import EFFECTS, UPGRADES
-from alphastar.protocol import messages
+from alphastar.protocol import Message, messages
 from alphastar.sc2.actions import to_messages
-from alphastar.sc2.ids import Message
 from alphastar.server import grids
 from alphastar.server.match import MOVE_CAMERA, Deed, Match
 from alphastar.server.minimap import write_minimap

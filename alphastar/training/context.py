@@ -5,12 +5,12 @@ from typing import Any
 
 import numpy as np
 
-from alphastar.training.config import RunConfig
-from alphastar.training.crew import Crew
-from alphastar.training.fixtures import Conditions
-from alphastar.training.logbook import Logbook
-from alphastar.training.progress import Reporter
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.games.fixtures import Conditions
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.logbook import Logbook
+from alphastar.training.run.progress import Reporter
+from alphastar.training.run.run_folder import RunFolder
+from alphastar.training.workers.crew import Crew
 from league.store import ResultStore
 
 

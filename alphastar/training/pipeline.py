@@ -6,20 +6,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from alphastar.scripting.rewards import UserPotential
-from alphastar.training.beginnings import make_first_agents, true_goals
-from alphastar.training.config import RunConfig
 from alphastar.training.context import Context
-from alphastar.training.crew import hire
-from alphastar.training.evaluation_stage import Referee, headline_series, member
-from alphastar.training.fixtures import Conditions
-from alphastar.training.league_stage import Coordinator
-from alphastar.training.opponents import find_guests
-from alphastar.training.players import Player, teacher_of
-from alphastar.training.progress import Reporter
-from alphastar.training.roster import IMITATION, MAIN, of_race, roster
-from alphastar.training.run_folder import Manifest, RunFolder
-from alphastar.training.venue import Venue
-from alphastar.training.warm_up import compile_once
+from alphastar.training.games.fixtures import Conditions
+from alphastar.training.games.players import Player, teacher_of
+from alphastar.training.games.venue import Venue
+from alphastar.training.games.warm_up import compile_once
+from alphastar.training.learners.opponents import find_guests
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.progress import Reporter
+from alphastar.training.run.roster import IMITATION, MAIN, of_race, roster
+from alphastar.training.run.run_folder import Manifest, RunFolder
+from alphastar.training.stages.beginnings import make_first_agents, true_goals
+from alphastar.training.stages.evaluation_stage import Referee, headline_series, member
+from alphastar.training.stages.league_stage import Coordinator
+from alphastar.training.workers.crew import hire
 from league.csv_table import write_csv
 from league.payoff import Payoff, Series
 from league.plot import plot_payoff

@@ -12,9 +12,9 @@ import torch
 import alphastar
 from alphastar import UsageError
 from alphastar.model.agent import Agent
-from alphastar.training import players
-from alphastar.training.beginnings import given_agents
-from alphastar.training.config_files import load_config
+from alphastar.training.games import players
+from alphastar.training.run.config_files import load_config
+from alphastar.training.stages.beginnings import given_agents
 from tests.agents import small_agent
 from tests.training.tiny import ALONE, TINY, ask, printed
 

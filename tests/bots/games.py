@@ -16,7 +16,7 @@ from alphastar.game.projection import project
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS, NO_OP
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 from tests.helpers import MINUTE
 
 RACES = ("protoss", "terran", "zerg")

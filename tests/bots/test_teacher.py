@@ -13,7 +13,7 @@ from alphastar.game.rules import PRODUCTS, UNIT_RULES
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS, UNITS
 from alphastar.sim.engine import Sim
-from alphastar.training.goals import goals_from_replays
+from alphastar.training.games.goals import goals_from_replays
 from tests.bots.games import RACES, Puppet, library, play_bots, win_rate
 from tests.helpers import Scene, gap, open_scene
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from alphastar.training.config_files import load_config
-from alphastar.training.players import find_player
-from alphastar.training.run_folder import Manifest, RunFolder
+from alphastar.training.games.players import find_player
+from alphastar.training.run.config_files import load_config
+from alphastar.training.run.run_folder import Manifest, RunFolder
 from league.league import League
 from league.members import Role
 from league.store import GameResult, ResultStore

@@ -13,7 +13,7 @@ import pytest
 from alphastar.compare import runner
 from alphastar.compare.errands import run_errand
 from alphastar.compare.meter import metered, seconds_in
-from alphastar.training.population import Population
+from alphastar.training.learners.population import Population
 from tests.program import answer, start
 from tests.training.test_cluster import cluster  # noqa: F401 - a fixture.
 from tests.training.tiny import ask, members, printed, results

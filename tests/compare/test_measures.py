@@ -5,7 +5,7 @@ import pytest
 
 from alphastar.compare.measures import forgetting, relative_performance, stratified_draws
 from alphastar.compare.study import Measures
-from alphastar.training.players import Player
+from alphastar.training.games.players import Player
 from league.results import GameResult
 
 BEATS = {"rock": "scissors", "scissors": "paper", "paper": "rock"}

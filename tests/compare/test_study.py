@@ -3,7 +3,7 @@ import pytest
 from alphastar.compare.plan import plan_study
 from alphastar.compare.study import load_study
 from alphastar.errors import UsageError
-from alphastar.training.roster import roster
+from alphastar.training.run.roster import roster
 
 TWO = "plain", "other:rl.upgo_weight=0"
 

@@ -6,9 +6,9 @@ from unittest import mock
 
 import numpy as np
 
-from alphastar.training.config import RunConfig
-from alphastar.training.roster import IMITATION, LEAGUE
-from alphastar.training.run_folder import Manifest, RunFolder
+from alphastar.training.run.config import RunConfig
+from alphastar.training.run.roster import IMITATION, LEAGUE
+from alphastar.training.run.run_folder import Manifest, RunFolder
 from league.members import Member, Role
 from league.results import GameResult
 from league.store import ResultStore

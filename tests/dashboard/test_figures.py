@@ -1,7 +1,7 @@
 import pytest
 
 from alphastar.dashboard.figures import curves, read_figures
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.run.run_folder import RunFolder
 from league.store import Measurement
 from tests.dashboard.leagues import add, new_run, ring_of_three
 

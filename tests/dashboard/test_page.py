@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from alphastar.cli.watch import load
 from alphastar.dashboard.site import Dashboard
-from alphastar.training.run_folder import RunFolder
+from alphastar.training.run.run_folder import RunFolder
 from league.members import Role
 from league.results import Form
 from replays.format import write_replay

@@ -3,8 +3,8 @@ import time
 
 from alphastar import compiling
 from alphastar.game import kernel_cache
-from alphastar.training.progress import Reporter
-from alphastar.training.warm_up import compile_once
+from alphastar.training.games.warm_up import compile_once
+from alphastar.training.run.progress import Reporter
 
 
 def test_only_kernel_folders_that_have_long_gone_unused_are_removed(tmp_path, monkeypatch):

@@ -19,8 +19,8 @@ from alphastar.learning.streams import WindowReader, Windows, endless_batches
 from alphastar.learning.syllabus import Syllabus
 from alphastar.model.features import Features, featurise
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
-from alphastar.training.decoding import decode_replay, demonstration_of
+from alphastar.training.datasets.decoding import decode_replay, demonstration_of
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import write_replay
 from tests.agents import small_agent
 

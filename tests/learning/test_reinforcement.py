@@ -19,8 +19,8 @@ from alphastar.learning.pseudo_rewards import Incentive
 from alphastar.learning.ring import Part, Rendezvous
 from alphastar.learning.unrolls import Unrolls
 from alphastar.model.draws import Draws, head_log_probs
-from alphastar.training.fixtures import Conditions
-from alphastar.training.rollouts import Booking, Briefing, RolloutWorker
+from alphastar.training.games.fixtures import Conditions
+from alphastar.training.learners.rollouts import Booking, Briefing, RolloutWorker
 from league.results import mean_counts
 from tests.agents import small_agent
 

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from websockets.sync.server import serve
 
+from alphastar.addresses import LOOPBACK
 from alphastar.game.action import ACTION
 from alphastar.game.controller import Decisions
 from alphastar.game.rate_limit import MAX_ACTIONS, WINDOW_LOOPS
@@ -15,7 +16,7 @@ from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import FUNCTIONS
 from alphastar.live import client as client_module
 from alphastar.live.client import Client
-from alphastar.live.connection import LOOPBACK, connected
+from alphastar.live.connection import connected
 from alphastar.live.contract import Invitation
 from alphastar.live.pilot import Pilot
 from alphastar.live.rehearsal import mock_game

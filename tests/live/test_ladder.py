@@ -20,7 +20,7 @@ from alphastar.live.packing import SHARES_FILE, library_files
 from alphastar.model.agent import Agent
 from alphastar.sc2.install import Install
 from alphastar.sc2.process import interface_options
-from alphastar.training.players import Player
+from alphastar.training.games.players import Player
 
 
 def with_requirements(names):
@@ -101,7 +101,7 @@ def test_an_exported_agent_is_the_same_agent(agent_file, tmp_path):
 def test_a_mixture_goes_only_into_a_zip(agent_file, tmp_path, monkeypatch):
     other = shutil.copy(agent_file, tmp_path / "other.agent")
     mixture = Player("run:nash", "Protoss", "mixture", (agent_file, other), (3.0, 1.0))
-    monkeypatch.setattr("alphastar.training.players.find_player", lambda name: mixture)
+    monkeypatch.setattr("alphastar.training.games.players.find_player", lambda name: mixture)
     with pytest.raises(UsageError, match="mixture of small, other"):
         export("run:nash", tmp_path / "nash.agent")
     export("run:nash", tmp_path / "nash.zip", ladder=True, bundle=["psutil"])

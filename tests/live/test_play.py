@@ -10,7 +10,7 @@ from alphastar.errors import UsageError
 from alphastar.live.client import Client
 from alphastar.live.exhibition import Exhibition
 from alphastar.sc2.install import Install
-from alphastar.training.players import find_player
+from alphastar.training.games.players import find_player
 from replays.format import read_replay
 from tests.program import PROGRAM
 

@@ -1,7 +1,7 @@
 import pytest
 
 import alphastar
-from alphastar.training.players import PRETRAINED
+from alphastar.training.games.players import PRETRAINED
 
 
 @pytest.mark.parametrize("race", ["protoss"])

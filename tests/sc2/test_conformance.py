@@ -25,7 +25,7 @@ from alphastar.sc2.computer import BUILDS, DIFFICULTIES
 from alphastar.sc2.engine import Sc2
 from alphastar.sc2.install import Install
 from alphastar.sim.roster import RULES_HASH, SUPPORTED
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import read_replay, write_replay
 from replays.track import NEUTRAL_OWNER
 from tests.sc2.driving import command, play_out, units_of

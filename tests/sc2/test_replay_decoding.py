@@ -31,9 +31,9 @@ from alphastar.sc2.install import Install
 from alphastar.sc2.process import EngineFault
 from alphastar.sc2.replay_engines import ReplayEngines, Version
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
-from alphastar.training.decoding import decode_own_replays
-from alphastar.training.human_replays import NO_BUILD, decode_human_replays
+from alphastar.training.datasets.decoding import decode_own_replays
+from alphastar.training.datasets.human_replays import NO_BUILD, decode_human_replays
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import read_replay, write_replay
 from tests.agents import small_agent
 from tests.sc2.fake_engine import LIVE_TAG, write_fake_install

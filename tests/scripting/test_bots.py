@@ -16,7 +16,7 @@ from alphastar.game.rate_limit import MAX_ACTIONS, WINDOW_LOOPS
 from alphastar.game.statistic import Statistic
 from alphastar.scripting.controller import PythonController
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import read_replay
 from tests.program import answer
 from tests.server.fixtures import served_install  # noqa: F401

@@ -7,7 +7,7 @@ from alphastar.bots.styles import STYLES
 from alphastar.bots.teacher import Teacher
 from alphastar.game.engine import GameSetup
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import read_replay, write_replay
 from replays.info import summarise
 from tests.server.clients import (

@@ -19,7 +19,7 @@ from alphastar.sim.maps.captures import read_capture
 from alphastar.sim.maps.layout import under
 from alphastar.sim.maps.library import FOLDER_VARIABLE, read_map, write_map
 from alphastar.sim.maps.rocks import standing_rocks
-from alphastar.training.decoding import demonstration_of
+from alphastar.training.datasets.decoding import demonstration_of
 from tests.damage import mutations, rounds, survivors
 from tests.helpers import MINUTE, Scene
 from tests.ladder_maps import BASES, EVERY_MAP, bot_game, ladder_map, recorded_game

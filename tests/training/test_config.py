@@ -3,7 +3,7 @@ from fnmatch import filter as matching
 import pytest
 
 from alphastar.errors import UsageError
-from alphastar.training.config_files import LIMITS, PRESETS, flatten, load_config
+from alphastar.training.run.config_files import LIMITS, PRESETS, flatten, load_config
 from tests.damage import mutations, rounds
 
 

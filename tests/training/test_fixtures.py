@@ -8,12 +8,12 @@ import pytest
 from alphastar.errors import UsageError
 from alphastar.game.statistic import Statistic
 from alphastar.game.vocabulary import UNITS
-from alphastar.training.config import ComputerConfig
-from alphastar.training.curriculum import Curriculum
-from alphastar.training.fixtures import Conditions, series
-from alphastar.training.matches import split_into_jobs
-from alphastar.training.players import BOTS, TEACHER, Player
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, series
+from alphastar.training.games.matches import split_into_jobs
+from alphastar.training.games.players import BOTS, TEACHER, Player
+from alphastar.training.games.venue import Venue
+from alphastar.training.learners.curriculum import Curriculum
+from alphastar.training.run.config import ComputerConfig
 from league.results import GameResult
 
 CONDITIONS = Conditions.for_players([TEACHER], Venue())

@@ -7,11 +7,11 @@ import pytest
 
 from alphastar.errors import UsageError
 from alphastar.sim.engine import Sim
-from alphastar.training.fixtures import Conditions, saving_replays, series
-from alphastar.training.goals import goals_from_replays, project_all
-from alphastar.training.matches import Job, play_job
-from alphastar.training.players import TEACHER
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, saving_replays, series
+from alphastar.training.games.goals import goals_from_replays, project_all
+from alphastar.training.games.matches import Job, play_job
+from alphastar.training.games.players import TEACHER
+from alphastar.training.games.venue import Venue
 from replays.info import summarise
 
 

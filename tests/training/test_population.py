@@ -11,14 +11,14 @@ from alphastar.game.vocabulary import UNITS
 from alphastar.learning.config import ReinforcementConfig
 from alphastar.model.agent import Agent
 from alphastar.model.card import read_card
-from alphastar.training.config_files import load_config
-from alphastar.training.fixtures import Conditions, series
-from alphastar.training.motivation import MutationConfig, Traits, mutate
-from alphastar.training.opponents import find_guests
-from alphastar.training.players import TEACHER, find_player
-from alphastar.training.posts import learner_teams, new_posts
-from alphastar.training.roster import roster
-from alphastar.training.venue import Venue
+from alphastar.training.games.fixtures import Conditions, series
+from alphastar.training.games.players import TEACHER, find_player
+from alphastar.training.games.venue import Venue
+from alphastar.training.learners.opponents import find_guests
+from alphastar.training.learners.posts import learner_teams, new_posts
+from alphastar.training.run.config_files import load_config
+from alphastar.training.run.motivation import MutationConfig, Traits, mutate
+from alphastar.training.run.roster import roster
 from league import selection
 from tests.training.tiny import ALONE, ask, measurements, members, printed, results, training
 

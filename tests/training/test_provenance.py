@@ -1,7 +1,7 @@
 import pytest
 
 from alphastar.errors import UsageError
-from alphastar.training.provenance import claim_places
+from alphastar.training.datasets.provenance import claim_places
 
 
 def claim(folder, out, **contents):

@@ -1,10 +1,10 @@
 import pytest
 
-from alphastar.training.config import WorkersConfig
-from alphastar.training.crew import hire
-from alphastar.training.human_replays import SideFilter, decode_real_replays
-from alphastar.training.progress import Reporter
-from alphastar.training.remote_decoding import decode_on_crew
+from alphastar.training.datasets.human_replays import SideFilter, decode_real_replays
+from alphastar.training.datasets.remote_decoding import decode_on_crew
+from alphastar.training.run.config import WorkersConfig
+from alphastar.training.run.progress import Reporter
+from alphastar.training.workers.crew import hire
 from tests.server.fixtures import served_install  # noqa: F401
 from tests.training.tiny import ask
 

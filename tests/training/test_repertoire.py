@@ -1,7 +1,7 @@
 import numpy as np
 
 from alphastar.game.statistic import Statistic
-from alphastar.training.repertoire import Repertoire
+from alphastar.training.learners.repertoire import Repertoire
 
 GOALS = [Statistic(("Gateway",) * length) for length in range(1, 21)]
 

@@ -14,7 +14,7 @@ import pytest
 from alphastar.learning.optimiser import Checkpoint
 from alphastar.model.agent import Agent
 from alphastar.model.card import read_card
-from alphastar.training.trainee import Trainee
+from alphastar.training.learners.trainee import Trainee
 from league.errors import LeagueError
 from league.league import League
 from league.payoff import Payoff

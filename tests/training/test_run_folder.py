@@ -3,9 +3,9 @@
 import pytest
 
 from alphastar.errors import UsageError
-from alphastar.training.config_files import load_config
-from alphastar.training.players import find_player
-from alphastar.training.run_folder import VERSION, Manifest, RunFolder
+from alphastar.training.games.players import find_player
+from alphastar.training.run.config_files import load_config
+from alphastar.training.run.run_folder import VERSION, Manifest, RunFolder
 from tests.damage import mutations, rounds, survivors
 
 

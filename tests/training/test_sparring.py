@@ -5,7 +5,7 @@ import pytest
 
 from alphastar.bots.styles import RACE_STYLES, STYLES
 from alphastar.game.statistic import Statistic
-from alphastar.training.sparring import Sparring
+from alphastar.training.learners.sparring import Sparring
 from league.results import GameResult
 from league.settings import LeagueSettings
 from tests.training.tiny import ALONE, ask, measurements, results, training

@@ -3,7 +3,7 @@
 import numpy as np
 
 from alphastar.game.vocabulary import EFFECTS, FUNCTIONS, UNITS
-from alphastar.training.recording import GLOSSARY
+from alphastar.training.games.recording import GLOSSARY
 from replays.format import DECISION, THOUGHT, Replay, Terrain
 from replays.summary import BuildStep, PlayerSummary, ReplaySummary
 from replays.track import FRAME, NEUTRAL_OWNER, POSITION_SCALE, TRACK_EFFECT, TRACK_UNIT, Flag

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from alphastar.training.recording import GLOSSARY
+from alphastar.training.games.recording import GLOSSARY
 from replays.viewer.game_page import game_page
 from tests.viewer.games import HATCHERY, LARVA, NEXUS, ROACH, STALKER, melee, skirmish
 

@@ -4,7 +4,7 @@ import pytest
 from alphastar.game.action import HEADS
 from alphastar.game.commands import to_commands
 from alphastar.model.actor import Actor
-from alphastar.training.recording import DecisionLog, log_decisions
+from alphastar.training.games.recording import DecisionLog, log_decisions
 from replays.format import THOUGHT
 from tests.agents import midgame, small_agent
 
@@ -12,7 +12,14 @@ from tests.agents import midgame, small_agent
 def test_a_thought_holds_the_chances_that_the_function_was_drawn_by():
     arena, sides, steps = midgame(), np.arange(8), []
     observations = arena.engine.observations
-    actor = Actor(small_agent(), arena.engine, 0, thinks_aloud=True, on_step=steps.append)
+    actor = Actor(
+        small_agent(),
+        len(arena.engine.observations),
+        arena.engine.supported,
+        0,
+        thinks_aloud=True,
+        on_step=steps.append,
+    )
     decisions = actor.decide(observations, arena.seats, sides)
     chances, drawn = decisions.thoughts.function_probabilities, decisions.actions["function"]
     assert np.array_equal(chances > 0, steps[0].features.frames["legal"] > 0)

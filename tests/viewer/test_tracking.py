@@ -15,7 +15,7 @@ from alphastar.game.rules import product_index
 from alphastar.game.vocabulary import EFFECTS, FUNCTIONS, UNITS, UPGRADES
 from alphastar.sc2.tracking import Tracker
 from alphastar.sim.engine import Sim
-from alphastar.training.arena import Arena, Entrant
+from alphastar.training.games.arena import Arena, Entrant
 from replays.format import read_replay, write_replay
 from replays.track import NEUTRAL_OWNER, Flag
 from tests import program

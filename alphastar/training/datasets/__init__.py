@@ -1,0 +1,1 @@
+"""Turning replays into imitation data."""

@@ -1,0 +1,1 @@
+"""Playing games between any players, on either engine."""

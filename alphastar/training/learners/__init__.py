@@ -1,0 +1,1 @@
+"""The league's learners, and the games that feed them."""

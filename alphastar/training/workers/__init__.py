@@ -1,0 +1,1 @@
+"""Threads and Ray actors that run plain objects and functions."""
