@@ -11,7 +11,7 @@ from alphastar.bots.view import AIR, HIDDEN, HITS, had, types
 from alphastar.game.jit import Record, int64, kernel
 from alphastar.game.production import next_product
 from alphastar.game.rules import LOOPS_PER_SECOND, MAX_SUPPLY, PRODUCTS, UNIT_RULES, WORKERS_PER_GEYSER
-from alphastar.game.statistic import LOOKAHEAD, list_outstanding
+from alphastar.game.statistic import LOOKAHEAD, ORDER_LENGTH, list_outstanding, wanted_by
 from alphastar.game.vocabulary import UNIT_COUNT, UPGRADE_COUNT
 
 _MAX_WISHES = 48
@@ -19,6 +19,7 @@ WISHES = np.dtype([("count", "i8"), ("products", "i8", (_MAX_WISHES,)), ("outsta
 
 _WORKERS_PER_BASE = 17 + 2 * WORKERS_PER_GEYSER
 _SPARE_MINERALS = 350
+_IDLE_MINERALS = 2 * _SPARE_MINERALS
 _SCARCE_GAS = 100
 _ORDER_LOOPS = 5 * 60 * LOOPS_PER_SECOND  # After this, what is left of the order holds nothing else up.
 _RIVALS_WORKERS = types("CommandCenter Larva")[PRODUCTS["maker"]]
@@ -87,12 +88,41 @@ def _wish_for_growth(observation: Record, view: Record, style: Record, wishes: R
     if unpowered_building(observation) >= 0 and not view.census.pending[kit.supply]:
         _wish(wishes, kit.supply)
     bases = had(view, kit.hall)
-    if bases < view.home_bases and (bases < style.bases or player.minerals >= 2 * _SPARE_MINERALS):
+    if bases < view.home_bases and (bases < style.bases or player.minerals >= _IDLE_MINERALS):
         _wish(wishes, kit.hall)
     if player.vespene < _SCARCE_GAS and PRODUCTS[style.army[0]].gas:
         _wish(wishes, kit.gas)
     if had(view, style.producer) < style.producers and view.census.pending[style.producer] < 2:
         _wish(wishes, style.producer)
+
+
+@kernel
+def _awaits_unit(goal: Record, census: Record) -> bool:
+    """Whether a unit in training comes before the first item not yet begun."""
+    for place in range(ORDER_LENGTH):
+        unit_type = goal.order[place]
+        lacking = wanted_by(goal.order, place) - census.in_any_form[unit_type] if unit_type else 0
+        if lacking > census.pending[unit_type]:
+            return False
+        if lacking > 0 and not UNIT_RULES[unit_type].is_structure:
+            return True
+    return False
+
+
+@kernel
+def _wish_for_order(observation: Record, view: Record, goal: Record, is_strict: bool, wishes: Record) -> bool:
+    """Whether any of it is still to do.
+
+    A human's z lists buildings as they start and units as they finish. So to keep it strictly, units are
+    begun early, and a building waits for all that comes before it.
+    """
+    has_work, may_build = False, not (is_strict and _awaits_unit(goal, view.census))
+    for unit_type in wishes.outstanding:
+        step = next_step(observation, view, int64(unit_type))
+        has_work |= step != 0
+        _wish(wishes, step * (may_build or not IS_BUILT[step]))
+        may_build &= not is_strict
+    return has_work
 
 
 @kernel
@@ -113,12 +143,13 @@ def list_wishes(
     first = int64(wishes.outstanding[0])
     _wish(wishes, first * _RIVALS_WORKERS[first])  # Else workers would never leave its maker free.
     _wish_for_workers(observation, view, style, wishes)
-    before = wishes.count
-    for unit_type in wishes.outstanding:
-        _wish(wishes, next_step(observation, view, int64(unit_type)))
-    is_free = wishes.count == before or observation.loop >= _ORDER_LOOPS
+    is_late = observation.loop >= _ORDER_LOOPS
+    is_strict = style.is_strict and not is_late and observation.player.minerals < _IDLE_MINERALS
+    is_free = not _wish_for_order(observation, view, goal, is_strict, wishes) or is_late
     if is_free:
         _wish_for_extras(observation, view, goal, allowed, wishes)
+    elif is_strict:
+        return
     for unit_type in style.army:
         _wish(wishes, next_step(observation, view, unit_type) if is_free else unit_type)
     if observation.player.minerals >= _SPARE_MINERALS:

@@ -10,7 +10,7 @@ from alphastar.game.vocabulary import RACES, UNITS
 _ARMY_TYPES = 3
 STYLE = np.dtype(
     [(name, "i8") for name in ("workers", "bases", "attack_supply", "producer", "producers")]
-    + [("army", "i8", (_ARMY_TYPES,))]
+    + [("is_strict", "?"), ("army", "i8", (_ARMY_TYPES,))]
 )
 
 
@@ -253,12 +253,13 @@ def style_of(statistic: Statistic) -> str:
     return "greedy" if first_five & _EXPANSIONS else "timing"
 
 
-def style_records(name: str) -> np.ndarray:
-    """A STYLE for each race, at the race's number."""
-    records = np.zeros(len(RACES), STYLE)
+def style_records(statistic: Statistic) -> np.ndarray:
+    """This z's STYLE for each race, at the race's number. A human's order is kept to strictly."""
+    records, name = np.zeros(len(RACES), STYLE), style_of(statistic)
+    is_strict = statistic.order not in _BY_OWN_ORDER
     for race, styles in RACE_STYLES.items():
         style, (producer, producers) = styles[name], _PRODUCERS[race]
         army = [UNITS[unit] for unit in style.army.split()]
-        numbers = style.workers, style.bases, style.attack_supply, UNITS[producer], producers
+        numbers = style.workers, style.bases, style.attack_supply, UNITS[producer], producers, is_strict
         records[RACES.index(race)] = *numbers, army + [0] * (_ARMY_TYPES - len(army))
     return records

@@ -10,7 +10,7 @@ from alphastar.bots.habits import FIGHTING, RESTORING
 from alphastar.bots.reflexes import react
 from alphastar.bots.spending import WISHES, list_wishes, spend
 from alphastar.bots.straying import DICE, MISTAKES, RAID, act_at_random, draw_raid, slip
-from alphastar.bots.styles import STYLE, style_of, style_records
+from alphastar.bots.styles import STYLE, style_records
 from alphastar.bots.view import VIEW, look
 from alphastar.game.action import ACTION
 from alphastar.game.controller import Decisions
@@ -102,7 +102,7 @@ class Teacher:
         self._workspace = scratch(VIEW), scratch(WISHES)
 
     def begin(self, side: int, seat: np.void) -> None:
-        self._styles[side] = style_records(style_of(Statistic.from_record(seat["goal"])))
+        self._styles[side] = style_records(Statistic.from_record(seat["goal"]))
         if self._slip_rate:
             self._raids[side] = draw_raid(self._rng)
 

@@ -92,6 +92,16 @@ def note_progress(observations: np.ndarray, sides: Int[np.ndarray, " B"], seats:
 
 
 @kernel
+def wanted_by(order: Int[np.ndarray, " L"], place: int) -> int:
+    """How many a side has of the type at this place in a build order, once it has got so far."""
+    rule = UNIT_RULES[order[place]]
+    wanted = 2 if rule.kind == Kind.TOWN_HALL and not rule.counts_as[0] else 1  # A side starts with one.
+    for earlier in range(place):
+        wanted += order[earlier] == order[place]
+    return wanted
+
+
+@kernel
 def list_outstanding(
     order: Int[np.ndarray, " L"], census: Record, outstanding: Int[np.ndarray, " K"]
 ) -> None:
@@ -102,11 +112,7 @@ def list_outstanding(
         unit_type = order[place]
         if unit_type == 0 or found == len(outstanding):
             return
-        rule = UNIT_RULES[unit_type]
-        wanted = 2 if rule.kind == Kind.TOWN_HALL and not rule.counts_as[0] else 1  # A side starts with one.
-        for earlier in range(place):
-            wanted += order[earlier] == unit_type
-        if census.in_any_form[unit_type] + census.pending[unit_type] < wanted:
+        if census.in_any_form[unit_type] + census.pending[unit_type] < wanted_by(order, place):
             outstanding[found] = unit_type
             found += 1
 

@@ -10,7 +10,7 @@ from alphastar.game.action import Result
 from alphastar.game.controller import SEAT
 from alphastar.game.projection import project
 from alphastar.game.rules import PRODUCTS, UNIT_RULES
-from alphastar.game.statistic import Statistic
+from alphastar.game.statistic import Statistic, edit_distance
 from alphastar.game.vocabulary import FUNCTIONS, UNITS
 from alphastar.sim.engine import Sim
 from alphastar.training.games.goals import goals_from_replays
@@ -24,8 +24,12 @@ def peace(race, map_name="large"):
     return Scene(map_name, races=(race.title(), "Protoss"))
 
 
+def distance(built, goal):
+    return edit_distance(built.to_record()["order"], goal.to_record()["order"])
+
+
 def assert_followed(race, goals):
-    """Each opening is made in full, and no command is refused on the way."""
+    """Each opening is made in full and much in its order, and no command is refused on the way."""
     refused = Counter()
 
     class Watched(Sim):
@@ -40,6 +44,7 @@ def assert_followed(race, goals):
     games = play_bots([((f"{race}-teacher", goal), other) for goal in goals], 0, "large", 6, Watched)
     for goal, game in zip(goals, games, strict=True):
         assert not Counter(goal.order[:8]) - Counter(game.built.order), (goal.order, game.built.order)
+    assert np.mean([distance(game.built, goal) for goal, game in zip(goals, games, strict=True)]) < 8
     assert refused.total() <= len(goals), [FUNCTIONS.names[function] for function in refused]
 
 

@@ -54,6 +54,18 @@ def test_each_race_gets_the_whole_population_and_named_learners_join_it():
     assert (learners["toss"].rl.learning_rate, learners["toss"].rl.vtrace_lambda) == (0.5, 0.9)
 
 
+def test_each_race_gets_a_specialist_that_keeps_its_styles_opening_and_army():
+    changes = ["league.races=Zerg", "league.specialists=fort-heavy"]
+    learners = {one.name: one for one in roster(load_config("demo", changes))}
+    own, other = learners["fort_heavy"], learners["zerg_fort_heavy"]
+    assert (own.traits.follow.order[0], own.traits.make) == ("Forge", "Stalker")
+    assert (other.traits.follow.order[0], other.traits.make) == ("SpawningPool", "Roach")
+    assert own.pinned and own.role == "main" and other.origin == "zerg_imitation"
+    assert [one.name for one in roster(load_config("laptop", ["league.rules.scheme=self_play"]))] == ["main"]
+    with pytest.raises(UsageError, match="Did you mean 'fort-fast'"):
+        load_config("demo", ["league.specialists=fort_fast"])
+
+
 def test_the_cluster_preset_has_the_papers_twelve_learners():
     assert len(roster(load_config("cluster"))) == 12
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 
+from alphastar.bots.styles import STYLES
 from alphastar.errors import suggest
 from alphastar.game.engine import Computer
 from alphastar.game.rules import LOOPS_PER_SECOND
@@ -101,6 +102,7 @@ class LearnerGames(Settings):
     main: PositiveInt = 96
     main_exploiter: NonNegativeInt = 24
     league_exploiter: NonNegativeInt = 24
+    specialist: PositiveInt = 48
 
 
 class LearnerCounts(Settings):
@@ -141,6 +143,8 @@ class LeagueConfig(Settings):
     races: Annotated[tuple[Race, ...], BeforeValidator(_one_or_more)] = ()
     """Besides the run's own."""
     population: LearnerCounts = LearnerCounts()
+    specialists: Names = ()
+    """Teachers' styles. For each, every race has a further main agent that always opens in that way."""
     games: LearnerGames = LearnerGames()
     games_per_draw: PositiveInt = 24
     """Games played against each opponent drawn. Fewer opponents at a time make larger batches."""
@@ -151,6 +155,13 @@ class LeagueConfig(Settings):
     rules: LeagueSettings = LeagueSettings(snapshot_steps=150_000, forced_snapshot_steps=300_000)
     mutation: MutationConfig = MutationConfig()
     learners: dict[str, LearnerConfig] = Field(default_factory=dict)
+
+    @pydantic.field_validator("specialists")
+    @classmethod
+    def _are_styles(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        for name in set(names) - STYLES.keys():
+            raise ValueError(f"there is no style {name!r}.{suggest(name, STYLES)}")
+        return names
 
 
 class EvaluationConfig(EvaluationSettings):

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from alphastar.bots.styles import RACE_STYLES
 from alphastar.errors import UsageError, suggest
 from alphastar.game.masks import ALL_FUNCTIONS
 from alphastar.learning.config import ReinforcementConfig
@@ -46,7 +47,7 @@ def is_outsider(rival: str) -> bool:
 
 def roster(config: RunConfig) -> list[Enrolment]:
     """The run's own main agent comes first."""
-    learners = {one.name: one for one in _population(config)}
+    learners = {one.name: one for one in (*_population(config), *_specialists(config))}
     for name, wish in config.league.learners.items():
         learners[name] = _named_learner(config, name, wish, learners.get(name))
     for one in learners.values():
@@ -70,6 +71,27 @@ def _population(config: RunConfig) -> list[Enrolment]:
         if getattr(league.games, role)
         for race in dict.fromkeys((config.game.race, *league.races))
         for number in range(1, getattr(league.population, role) + 1)
+    ]
+
+
+def _specialists(config: RunConfig) -> list[Enrolment]:
+    """Only the league's own scheme has them, and random weights could not follow their z."""
+    league = config.league
+    if league.rules.scheme is not Scheme.LEAGUE or config.starts_at_random:
+        return []
+    return [
+        Enrolment(
+            of_race(config, race, style.replace("-", "_")),
+            Role.MAIN,
+            race,
+            league.games.specialist,
+            of_race(config, race, IMITATION),
+            config.rl,
+            Traits.of_style(RACE_STYLES[race][style]),
+            pinned=True,
+        )
+        for race in dict.fromkeys((config.game.race, *league.races))
+        for style in league.specialists
     ]
 
 
