@@ -16,6 +16,8 @@ from league.settings import Scheme
 IMITATION, MAIN, NASH, CHAMPION = "imitation", "main", "nash", "champion"
 LEAGUE, STANDINGS = "league", "standings"  # Subjects of measurements, beside the learners.
 
+# Short traces lean on the critic, which has learnt from the teachers that whatever looks like a rush wins.
+_LONG_TRACES = {"td_lambda": 0.97, "vtrace_lambda": 0.98}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _RESERVED = re.compile(
     rf"((protoss|terran|zerg)_)?({IMITATION}|{NASH}|top\d+)|{CHAMPION}|{LEAGUE}|{STANDINGS}"
@@ -86,7 +88,7 @@ def _specialists(config: RunConfig) -> list[Enrolment]:
             race,
             league.games.specialist,
             of_race(config, race, IMITATION),
-            config.rl,
+            config.rl.model_copy(update=_LONG_TRACES),
             Traits.of_style(RACE_STYLES[race][style]),
             pinned=True,
         )
