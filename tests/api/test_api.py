@@ -125,7 +125,8 @@ def test_a_private_ray_is_refused_once_it_could_no_longer_be_kept_to_loopback(tm
     monkeypatch.delenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", raising=False)
     code = (
         "import ray; ray.init = None\n"
-        "from alphastar.training import config, crew\n"
+        "from alphastar.training.run import config\n"
+        "from alphastar.training.workers import crew\n"
         "crew.hire(config.WorkersConfig()).__enter__()"
     )
     finished = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, timeout=300)

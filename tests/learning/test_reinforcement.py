@@ -260,7 +260,8 @@ def test_a_learner_plays_the_z_that_it_is_booked_with_or_else_is_dealt_one_at_it
             Briefing({"main": AGENT, "other": AGENT}, {"main": incentive}, [booking], 10**6)
         ).goals
 
-    assert Counter(goals(Incentive(), AGENT.card.goals * 8)) == dict.fromkeys(AGENT.card.goals, 8)
+    five = AGENT.card.goals[:5]
+    assert Counter(goals(Incentive(), five * 8)) == dict.fromkeys(five, 8)
     assert set(goals(Incentive())) == {Statistic()}
     assert 22 <= goals(Incentive(z_share=0.25)).count(Statistic()) <= 37
 

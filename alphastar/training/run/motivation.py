@@ -23,7 +23,12 @@ SCALABLE = tuple(
 _MUTATED_COUNTS = (5, 10, 20)
 _STYLES_ARMY = 24
 # Its whole army is worth half of what a win is over a loss.
-_STYLES_SCALES = {"own_weight": 0.25, "learning_rate": 0.33, "build_order_weight": 2.0, "teacher_kl_weight": 3.0}
+_STYLES_SCALES = {
+    "own_weight": 0.25,
+    "learning_rate": 0.33,
+    "build_order_weight": 2.0,
+    "teacher_kl_weight": 3.0,
+}
 
 
 def _order_alone(value: Any) -> Any:
