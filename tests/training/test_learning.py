@@ -46,7 +46,7 @@ def test_reinforcement_learns_to_beat_a_rival(run):
     league = {"league.frames": 25_000, "league.learners.main.rival": rival}
     alphastar.train("skirmish", run, SETTINGS | league, quiet=True)
     before, after = play(f"{run}:imitation", rival), play(f"{run}:main", rival)
-    assert before.interval[1] < 0.7 < after.interval[0]
+    assert before.win_rate < 0.6 and after.interval[0] > 0.7
 
 
 @pytest.mark.slow

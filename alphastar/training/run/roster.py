@@ -16,7 +16,7 @@ from league.settings import Scheme
 IMITATION, MAIN, NASH, CHAMPION = "imitation", "main", "nash", "champion"
 LEAGUE, STANDINGS = "league", "standings"  # Subjects of measurements, beside the learners.
 
-# Short traces lean on the critic, which has learnt from the teachers that whatever looks like a rush wins.
+# With short traces, which lean on the critic, a specialist drifts from its army to a rush.
 _LONG_TRACES = {"td_lambda": 0.97, "vtrace_lambda": 0.98}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _RESERVED = re.compile(
@@ -57,6 +57,11 @@ def roster(config: RunConfig) -> list[Enrolment]:
     return [learners[MAIN]] if config.computer.difficulties else list(learners.values())
 
 
+def _populated_races(config: RunConfig) -> list[str]:
+    """Unlike `config.races`, without one that only a named learner plays."""
+    return list(dict.fromkeys((config.game.race, *config.league.races)))
+
+
 def _population(config: RunConfig) -> list[Enrolment]:
     league = config.league
     return [
@@ -71,7 +76,7 @@ def _population(config: RunConfig) -> list[Enrolment]:
         )
         for role in (Role if league.rules.scheme is Scheme.LEAGUE else [Role.MAIN])
         if getattr(league.games, role)
-        for race in dict.fromkeys((config.game.race, *league.races))
+        for race in _populated_races(config)
         for number in range(1, getattr(league.population, role) + 1)
     ]
 
@@ -92,7 +97,7 @@ def _specialists(config: RunConfig) -> list[Enrolment]:
             Traits.of_style(RACE_STYLES[race][style]),
             pinned=True,
         )
-        for race in dict.fromkeys((config.game.race, *league.races))
+        for race in _populated_races(config)
         for style in league.specialists
     ]
 
