@@ -12,7 +12,7 @@ from alphastar.game.vocabulary import UNITS
 MAX_STEPS, MAX_MIX = 48, 8
 _SKILLS = ("scouts", "counters", "retreats", "focuses", "regroups", "casts", "is_proxy", "sends_workers")
 _NUMBERS = ("delay", "workers", "attack_supply", "producers_per_base")
-_SHARES = ("guard", "odds", "fear")
+_SHARES = ("guard", "danger_distance", "odds", "fear")
 PLAN = np.dtype(
     [
         *((name, "i8") for name in (*_NUMBERS, "producer")),

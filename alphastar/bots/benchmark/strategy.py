@@ -90,6 +90,12 @@ def _add_steps(observation: Record, view: Record, plan: Record, by_hall: bool, a
 
 
 @kernel
+def _guard(observation: Record, plan: Record) -> float:
+    home, away = observation.map.start, observation.map.enemy_start
+    return plan.guard / max(np.hypot(away[0] - home[0], away[1] - home[1]) / plan.danger_distance, 1.0)
+
+
+@kernel
 def draw_up(
     observation: Record, view: Record, plan: Record, memory: Record, force: Record, agenda: Record
 ) -> None:
@@ -109,7 +115,7 @@ def draw_up(
     bases = min(had(view, kit.hall), view.home_bases)
     workers = player.supply_workers + view.census.pending[kit.worker]
     worker = kit.worker * (workers < min(plan.workers, _WORKERS_PER_BASE * bases))
-    is_bare = player.supply_used - workers < plan.guard * (workers - 16)
+    is_bare = player.supply_used - workers < _guard(observation, plan) * (workers - 16)
     # Workers from a town hall's queue come early and cheap. Those from larvae compete with everything.
     has_queue = PRODUCTS[kit.worker].maker == kit.hall
     army_turn = 0 if is_pressed else 1 if is_bare else 3
