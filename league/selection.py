@@ -10,12 +10,12 @@ from league.store import ResultStore
 def stronger_peer(learner: Member, store: ResultStore, settings: LeagueSettings) -> Member | None:
     """The latest snapshot of the peer that is furthest ahead of `learner`, if by more than the margin.
 
-    Peers are the other learners of its role and race.
+    Peers are the other learners of its role and race, but for pinned ones, whose traits are theirs alone.
     """
     snapshots = [
         snapshot
         for peer in store.members()
-        if peer.is_learning and (peer.role, peer.race) == (learner.role, learner.race)
+        if peer.is_learning and not peer.pinned and (peer.role, peer.race) == (learner.role, learner.race)
         if (snapshot := store.member(peer.source or "")) and snapshot.parent == peer.name != learner.name
     ]
     if learner.pinned or not snapshots:

@@ -11,16 +11,18 @@ from alphastar.training.games.fixtures import Conditions, series
 from alphastar.training.games.matches import Job, play_job
 from alphastar.training.games.players import teacher_of
 from alphastar.training.games.venue import Venue
-from alphastar.training.run.config_files import load_config
+from alphastar.training.run.config import GameConfig
 
+MAPS = ("small", "72x64", "72x72", "medium")
+_GAME = GameConfig(maps=MAPS, minutes=15)
 _GAMES_A_MATCHUP = 14
 
 
 def measure() -> dict[str, float]:
-    game, venue, rng = load_config("laptop").game, Venue(), np.random.default_rng(0)
+    venue, rng = Venue(), np.random.default_rng(0)
     teachers = [teacher_of(race) for race in RACES[1:]]
     conditions = replace(
-        Conditions.for_players(teachers, venue), maps=game.maps, time_limit_loops=game.time_limit_loops
+        Conditions.for_players(teachers, venue), maps=MAPS, time_limit_loops=_GAME.time_limit_loops
     )
     fixtures = [
         fixture

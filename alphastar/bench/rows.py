@@ -24,7 +24,7 @@ class Row:
 
 ROWS = {
     "fight": Row("27 against 30 Marines", "fight:measure"),
-    "game": Row("whole bot games on the laptop preset's maps", "games:measure"),
+    "game": Row("whole bot games on small and medium maps", "games:measure"),
     "ladder": Row("a ladder-size map with both sides near 200 supply", "ladder:measure"),
     "sc2": Row("reading the real game's observations", "reading:measure"),
     "envs": Row("the Gymnasium and PettingZoo environments", "envs:measure"),

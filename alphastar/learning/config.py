@@ -22,7 +22,7 @@ class ImitationConfig(Settings):
     z_share: Share = 0.6
     """Of the games, those in which the network is shown z. From the rest it learns to choose a strategy."""
     merit_power: float = Field(4, ge=0, le=32)
-    """Games with their z hidden are drawn by that z's win rate to this power."""
+    """Games with their z hidden are drawn by their opening's win rate to this power."""
     keep_build_order: Share = 0.9
     """Of the games with a z, those that show this part of it."""
     keep_cumulative: Share = 0.8

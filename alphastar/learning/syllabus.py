@@ -13,6 +13,8 @@ from alphastar.game.vocabulary import RACES
 from alphastar.learning.config import ImitationConfig
 from alphastar.learning.dataset import Demonstration
 
+_OPENING_LENGTH = 8  # Whole orders are seldom played twice, and one game says little.
+
 
 def sides_to_imitate(game: Demonstration, race: str) -> list[int]:
     """Those whose decisions the game holds, but for any that is known to be of another race."""
@@ -24,7 +26,7 @@ def sides_to_imitate(game: Demonstration, race: str) -> list[int]:
 class Syllabus:
     sides: list[tuple[Path, int]]
     merits: Float[np.ndarray, " S"]
-    """The win rate of each side's z in the whole dataset, with one win and one loss added."""
+    """The win rate of each side's opening in the whole dataset, with one win and one loss added."""
 
     @classmethod
     def of(cls, paths: Sequence[Path], race: str) -> "Syllabus":
@@ -33,7 +35,8 @@ class Syllabus:
             game = Demonstration.load(path)
             for side in sides_to_imitate(game, race):
                 sides.append((path, side))
-                kinds.append(numbers.setdefault(game.goals["order"][side].tobytes(), len(numbers)))
+                opening = game.goals["order"][side][:_OPENING_LENGTH].tobytes()
+                kinds.append(numbers.setdefault(opening, len(numbers)))
                 scores.append(game.scores[side])
         if not sides:
             raise UsageError(f"The dataset holds no {race} player. Decode replays of that race.")

@@ -177,14 +177,20 @@ def test_a_reset_is_stored_with_its_snapshot(store, rng, tmp_path, chance, sourc
 
 @pytest.mark.parametrize(
     ("scores", "pinned", "gives_way"),
-    [([0, 0, 1], False, True), ([0, 0, 1], True, False), ([1, 1, 0], False, False), ([], False, False)],
+    [
+        ([0, 0, 1], "", True),
+        ([0, 0, 1], "weak", False),
+        ([0, 0, 1], "strong", False),
+        ([1, 1, 0], "", False),
+        ([], "", False),
+    ],
 )
 def test_a_weak_main_agent_becomes_a_mutated_fork_of_a_strong_one(store, rng, scores, pinned, gives_way):
     league = League(store, LeagueSettings(**STEPS), lambda fork, rng: {"rate": 2 * fork.traits["rate"]})
     for name in ("imitation", "easy"):
         league.add_frozen(name)
-    league.add_learner("strong", Role.MAIN, "imitation", traits={"rate": 5})
-    league.add_learner("weak", Role.MAIN, "imitation", traits={"rate": 1}, pinned=pinned)
+    league.add_learner("strong", Role.MAIN, "imitation", traits={"rate": 5}, pinned=pinned == "strong")
+    league.add_learner("weak", Role.MAIN, "imitation", traits={"rate": 1}, pinned=pinned == "weak")
     league.report(games("strong", "imitation", *[1, 1, 1, 0] * 10))
     league.add_snapshot("strong", 100, rng)
     # Its wins over an opponent that the other has not met are no evidence either way.
@@ -194,7 +200,7 @@ def test_a_weak_main_agent_becomes_a_mutated_fork_of_a_strong_one(store, rng, sc
         ("strong-001", {"rate": 10}, 1) if gives_way else None
     )
     assert store.member("weak-001").traits == {"rate": 1}
-    again = league.add_learner("weak", Role.MAIN, "imitation", traits={"rate": 1}, pinned=pinned)
+    again = league.add_learner("weak", Role.MAIN, "imitation", traits={"rate": 1}, pinned=pinned == "weak")
     assert again.traits == {"rate": 10 if gives_way else 1}
 
 

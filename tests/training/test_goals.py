@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from alphastar.errors import UsageError
+from alphastar.game.statistic import Statistic
 from alphastar.sim.engine import Sim
 from alphastar.training.games.fixtures import Conditions, saving_replays, series
-from alphastar.training.games.goals import goals_from_replays, project_all
+from alphastar.training.games.goals import goals_from_replays, project_all, splice
 from alphastar.training.games.matches import Job, play_job
 from alphastar.training.games.players import TEACHER
 from alphastar.training.games.venue import Venue
@@ -25,6 +26,15 @@ def test_every_protoss_side_gives_its_true_order_and_other_files_are_accounted_f
     assert (len(goals.statistics), goals.origin) == (28, "21 of 43 replays")
     assert goals.skipped[0] == "21 with no Protoss player" and "half.SC2Replay" in goals.skipped[1]
     assert any("ShieldBattery" in statistic.order for statistic in goals.statistics)
+
+
+def test_a_splice_goes_on_with_what_the_second_order_has_besides():
+    first = Statistic(("Gateway", "Forge", "Gateway", "PhotonCannon"), upgrades=("Charge",))
+    second = Statistic(("Gateway", "Nexus", "Gateway", "Gateway", "Zealot"), ("Stalker",))
+    assert splice(first, second, 3) == Statistic(
+        ("Gateway", "Forge", "Gateway", "Nexus", "Gateway", "Zealot"), ("Stalker",)
+    )
+    assert len(splice(Statistic(("Zealot",) * 20), Statistic(("Adept",) * 20), 15).order) == 20
 
 
 def test_replays_with_no_protoss_are_refused(shared_data):

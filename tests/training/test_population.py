@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
+from alphastar.bots.styles import STYLES
 from alphastar.errors import UsageError
 from alphastar.game.vocabulary import UNITS
 from alphastar.learning.config import ReinforcementConfig
@@ -64,6 +65,18 @@ def test_each_race_gets_a_specialist_that_keeps_its_styles_opening_and_army():
     assert [one.name for one in roster(load_config("laptop", ["league.rules.scheme=self_play"]))] == ["main"]
     with pytest.raises(UsageError, match="Did you mean 'fort-fast'"):
         load_config("demo", ["league.specialists=fort_fast"])
+
+
+def test_a_table_for_a_specialist_changes_only_what_it_names():
+    changes = ["league.specialists=fort-fast", "league.learners.fort_fast={count=5, rl={td_lambda=0.5}}"]
+    own = roster(load_config("demo", changes))[-1]
+    assert (own.traits.follow.order[0], own.traits.make, own.traits.count) == ("Forge", "Adept", 5)
+    assert (own.rl.td_lambda, own.rl.vtrace_lambda, own.rl.learning_rate) == (0.5, 0.98, 1.5e-4)
+
+
+def test_every_style_of_every_race_can_be_a_specialist():
+    changes = ["league.races=['Terran', 'Zerg']", f"league.specialists={list(STYLES)}"]
+    assert sum(bool(one.traits.make) for one in roster(load_config("demo", changes))) == 3 * len(STYLES)
 
 
 def test_the_cluster_preset_has_the_papers_twelve_learners():

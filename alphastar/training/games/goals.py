@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +13,7 @@ from alphastar.errors import UsageError
 from alphastar.game.library import human_statistics
 from alphastar.game.projection import project
 from alphastar.game.scenario import find_scenario
-from alphastar.game.statistic import Statistic
+from alphastar.game.statistic import ORDER_LENGTH, Statistic
 from alphastar.game.vocabulary import UNITS
 from replays import sc2replay
 from replays.errors import ReplayError
@@ -50,6 +50,15 @@ def default_goals(race: str, maps: Sequence[str] = ()) -> Goals:
         own = (goal for scenario in filter(None, map(find_scenario, maps)) for goal in scenario.goals)
         return Goals(goals_of_race(dict.fromkeys(own), race), "the scenario")
     return Goals(human_statistics(race) + teachers_own_goals(race), "the built-in library")
+
+
+def splice(opening: Statistic, sequel: Statistic, length: int) -> Statistic:
+    """So much of one order, and then what the other has besides. Each item still follows what it needs."""
+    order, rest = opening.order[:length], list(sequel.order)
+    for name in order:
+        if name in rest:
+            rest.remove(name)
+    return replace(sequel, order=(*order, *rest)[:ORDER_LENGTH])
 
 
 def goals_from_replays(folder: Path, race: str) -> Goals:

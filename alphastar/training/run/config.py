@@ -75,6 +75,8 @@ class TeachersConfig(Settings):
     """The share of sides that make mistakes, so that the data shows recovery."""
     stray_rate: Share = 0.04
     """The share of such a side's decisions that are random."""
+    spliced_share: Share = 0
+    """Of the sides with a human's z, those that play a new one, spliced from two."""
 
 
 class Sc2Config(Settings):

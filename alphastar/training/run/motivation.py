@@ -7,7 +7,6 @@ import numpy as np
 from jaxtyping import Bool
 from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, field_validator
 
-from alphastar.bots.styles import Style
 from alphastar.errors import suggest
 from alphastar.game.projection import project
 from alphastar.game.rules import PRODUCTS, UNIT_RULES, Kind, product_index
@@ -21,14 +20,6 @@ SCALABLE = tuple(
     name for name in ReinforcementConfig.model_fields if name.endswith(("learning_rate", "_weight"))
 )
 _MUTATED_COUNTS = (5, 10, 20)
-_STYLES_ARMY = 24
-# Its whole army is worth half of what a win is over a loss.
-_STYLES_SCALES = {
-    "own_weight": 0.25,
-    "learning_rate": 0.33,
-    "build_order_weight": 2.0,
-    "teacher_kl_weight": 3.0,
-}
 
 
 def _order_alone(value: Any) -> Any:
@@ -74,12 +65,6 @@ class Traits(Motivation):
 
     scales: dict[str, PositiveFloat] = Field(default_factory=dict)
     """Factors on settings of `rl`, so that a change to the run's settings still reaches every learner."""
-
-    @classmethod
-    def of_style(cls, style: Style) -> "Traits":
-        """A z alone does not hold a learner: it swaps its army for the cheapest one, and then its opening."""
-        unit = style.army.split()[0]
-        return cls(follow=style.statistic, make=unit, count=_STYLES_ARMY, scales=_STYLES_SCALES)
 
     def to_json(self) -> dict[str, Any]:
         return self.model_dump(mode="json", exclude_defaults=True)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from itertools import product
 
 from alphastar.bots.styles import RACE_STYLES
 from alphastar.errors import UsageError, suggest
@@ -10,14 +11,13 @@ from alphastar.learning.config import ReinforcementConfig
 from alphastar.sim.roster import SUPPORTED
 from alphastar.training.run.config import LearnerConfig, RunConfig
 from alphastar.training.run.motivation import Motivation, Traits
+from alphastar.training.run.specialists import specialist
 from league.members import Role
 from league.settings import Scheme
 
 IMITATION, MAIN, NASH, CHAMPION = "imitation", "main", "nash", "champion"
 LEAGUE, STANDINGS = "league", "standings"  # Subjects of measurements, beside the learners.
 
-# With short traces, which lean on the critic, a specialist drifts from its army to a rush.
-_LONG_TRACES = {"td_lambda": 0.97, "vtrace_lambda": 0.98}
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _RESERVED = re.compile(
     rf"((protoss|terran|zerg)_)?({IMITATION}|{NASH}|top\d+)|{CHAMPION}|{LEAGUE}|{STANDINGS}"
@@ -49,8 +49,8 @@ def is_outsider(rival: str) -> bool:
 
 def roster(config: RunConfig) -> list[Enrolment]:
     """The run's own main agent comes first."""
-    learners = {one.name: one for one in (*_population(config), *_specialists(config))}
-    for name, wish in config.league.learners.items():
+    learners = {one.name: one for one in _population(config)}
+    for name, wish in (config.league.learners | _specialists(config)).items():
         learners[name] = _named_learner(config, name, wish, learners.get(name))
     for one in learners.values():
         _check_references(config, one, learners)
@@ -81,25 +81,15 @@ def _population(config: RunConfig) -> list[Enrolment]:
     ]
 
 
-def _specialists(config: RunConfig) -> list[Enrolment]:
+def _specialists(config: RunConfig) -> dict[str, LearnerConfig]:
     """Only the league's own scheme has them, and random weights could not follow their z."""
-    league = config.league
-    if league.rules.scheme is not Scheme.LEAGUE or config.starts_at_random:
-        return []
-    return [
-        Enrolment(
-            of_race(config, race, style.replace("-", "_")),
-            Role.MAIN,
-            race,
-            league.games.specialist,
-            of_race(config, race, IMITATION),
-            config.rl.model_copy(update=_LONG_TRACES),
-            Traits.of_style(RACE_STYLES[race][style]),
-            pinned=True,
-        )
-        for race in _populated_races(config)
-        for style in league.specialists
-    ]
+    league, specialists = config.league, {}
+    if league.rules.scheme is Scheme.LEAGUE and not config.starts_at_random:
+        for race, style in product(_populated_races(config), league.specialists):
+            name = of_race(config, race, style.replace("-", "_"))
+            changes = league.learners.get(name, LearnerConfig())
+            specialists[name] = specialist(config, race, RACE_STYLES[race][style], changes)
+    return specialists
 
 
 def _named_learner(config: RunConfig, name: str, wish: LearnerConfig, usual: Enrolment | None) -> Enrolment:

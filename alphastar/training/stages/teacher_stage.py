@@ -6,11 +6,15 @@ from functools import partial
 from itertools import cycle, product
 from pathlib import Path
 
-from alphastar.bots.catalogue import Bot, Script
+import numpy as np
+
+from alphastar.bots.catalogue import Bot, Script, teachers_own_goals
+from alphastar.game.statistic import ORDER_LENGTH, Statistic
 from alphastar.learning import dataset
 from alphastar.training.context import Context
 from alphastar.training.datasets.decoding import decode_replay
 from alphastar.training.games.fixtures import Conditions, Fixture, Side, training_seed
+from alphastar.training.games.goals import goals_of_race, splice
 from alphastar.training.games.matches import Job, play_job, split_evenly
 from alphastar.training.games.players import teacher_of
 from alphastar.training.games.venue import Venue
@@ -29,17 +33,29 @@ def _data(folder: RunFolder, number: int) -> Path:
     return folder.dataset / f"{number:05d}{dataset.SUFFIX}"
 
 
+def _varied(goal: Statistic, others: Sequence[Statistic], race: str, rng: np.random.Generator) -> Statistic:
+    """A clone learns a few dozen orders by heart. Hundreds teach it to read any."""
+    styles = {own.order for own in teachers_own_goals(race)}
+    sequels = [other for other in goals_of_race(others, race) if other.order not in styles]
+    if goal not in sequels:
+        return goal
+    return splice(goal, sequels[rng.integers(len(sequels))], int(rng.integers(1, ORDER_LENGTH)))
+
+
 def _fixture(context: Context, conditions: Conditions, number: int, races: tuple[str, str]) -> Fixture:
     rng, config = context.rng("teachers", number), context.config.teachers
     setup = conditions.draw_setup(training_seed(rng), rng, races)
 
     def side(race: str) -> Side:
         stray_rate = config.stray_rate if rng.random() < config.straying_share else 0.0
-        return Side(
-            teacher_of(race).name,
-            Bot(race, script=Script(stray_rate, for_dataset=True)),
-            conditions.draw_goal(rng, race, setup.map),
-        )
+        goal = conditions.draw_goal(rng, race, setup.map)
+        if (
+            config.spliced_share
+            and not conditions.scenario(setup.map)
+            and rng.random() < config.spliced_share
+        ):
+            goal = _varied(goal, conditions.goals, race, rng)
+        return Side(teacher_of(race).name, Bot(race, script=Script(stray_rate, for_dataset=True)), goal)
 
     return Fixture(setup, (side(races[0]), side(races[1])))
 
