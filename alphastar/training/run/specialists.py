@@ -24,5 +24,5 @@ def specialist(config: RunConfig, race: str, style: Style, changes: LearnerConfi
         "make": style.army.split()[0],
         "count": _PAID_UNITS,
     }
-    given = changes.model_dump(exclude_unset=True)
+    given = {key: value for key, value in changes.model_dump(exclude_unset=True).items() if value}
     return LearnerConfig.model_validate(settings | given | {"rl": rl | changes.rl})
