@@ -110,7 +110,7 @@ class Follower:
         target = stage.slot(step.target)
         if step.target and target == NOBODY:
             return Result.ERROR
-        if VERBS[step.function] in (Verb.BUILD, Verb.ATTACH):
+        if step.is_building:
             return self._build(step, target)
         actors = self._actors(step, target)
         if step.function == CANCEL and actors and stage.finished[actors[0]]:

@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from alphastar.game.rules import UNIT_RULES, Kind
 from alphastar.game.vocabulary import UNITS
+from alphastar.sim.roster import VERBS, Verb
 from replays.opening import Life
 
 Point: TypeAlias = tuple[float, float]
@@ -27,6 +28,10 @@ class Step:
     point: Point | None = None
     product: int = 0
     yields: tuple[int, ...] = ()
+
+    @property
+    def is_building(self) -> bool:
+        return VERBS[self.function] in (Verb.BUILD, Verb.ATTACH)
 
 
 class Task(Enum):

@@ -11,7 +11,6 @@ from alphastar.fidelity.reading import OPENING_LOOPS, Human, Unfit, read_humans
 from alphastar.fidelity.script import Step
 from alphastar.game.rules import LOOPS_PER_SECOND
 from alphastar.runtime import usable_cores
-from alphastar.sim.roster import VERBS, Verb
 from replays.clicks import UnknownEvent
 from replays.errors import ReplayError
 
@@ -44,7 +43,7 @@ def try_human(file: str, human: Human, mining_rate: float = 1.0) -> Trial:
     for step in human.script.events:
         if isinstance(step, Step) and step.loop < OPENING_LOOPS:
             began = performance.began.get(step)
-            lags = buildings if VERBS[step.function] in (Verb.BUILD, Verb.ATTACH) else others
+            lags = buildings if step.is_building else others
             lags.append(NEVER_S if began is None else (began - step.loop) / LOOPS_PER_SECOND)
     race, income = human.script.race, performance.gathered
     return Trial(file, human.number, race, human.gathered, income, tuple(buildings), tuple(others))

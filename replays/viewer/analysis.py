@@ -8,8 +8,9 @@ import numpy as np
 
 from replays.format import Replay, UnitType
 from replays.track import NEUTRAL_OWNER, POSITION_SCALE, Flag
+from replays.tracker import LOOPS_PER_MINUTE
 
-LOOPS_PER_SECOND = 22.4
+LOOPS_PER_SECOND = LOOPS_PER_MINUTE / 60
 
 DEATH = np.dtype(
     [

@@ -2,17 +2,12 @@
 
 import base64
 import shutil
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from fractions import Fraction
 from pathlib import Path
 
 import av
-import numpy as np
-from av.filter import Graph
-from av.video.frame import PictureType
-from av.video.reformatter import ColorRange, Colorspace
 from playwright.sync_api import Browser, Error, sync_playwright
 
 from replays.errors import ReplayError
@@ -20,6 +15,7 @@ from replays.files import atomic_path
 from replays.format import Replay
 from replays.track import by_unit
 from replays.viewer import analysis
+from replays.viewer.encoding import write_gif, write_mp4
 from replays.viewer.game_page import game_page
 
 _LAYOUT_WIDTH, _LAYOUT_HEIGHT = 1280, 720
@@ -87,70 +83,6 @@ def plan_moments(replay: Replay, shot: Shot, frames_per_second: int) -> list[tup
     return moments + [(last, speed)] * (frames_per_second if last == end else 1)
 
 
-def _palette(samples: Iterable[av.VideoFrame]) -> av.VideoFrame:
-    pixels = np.concatenate([one.to_ndarray(format="rgb24") for one in samples], dtype=np.uint8)
-    sheet = av.VideoFrame.from_ndarray(pixels)
-    graph = Graph()
-    source = graph.add_buffer(
-        width=sheet.width, height=sheet.height, format=sheet.format, time_base=Fraction(1)
-    )
-    graph.link_nodes(source, graph.add("palettegen", "max_colors=128"), graph.add("buffersink")).configure()
-    graph.vpush(sheet)
-    graph.vpush(None)
-    return graph.vpull()
-
-
-def _in_palette(frames: Iterable[av.VideoFrame], palette: av.VideoFrame) -> Iterator[av.VideoFrame]:
-    """One palette and no dither, so that what stands still costs nothing."""
-    graph = None
-    for index, frame in enumerate(frames):
-        if graph is None:
-            graph = Graph()
-            pictures, colours = (
-                graph.add_buffer(width=one.width, height=one.height, format=one.format, time_base=Fraction(1))
-                for one in (frame, palette)
-            )
-            use = graph.add("paletteuse", "dither=none")
-            pictures.link_to(use, 0, 0)
-            colours.link_to(use, 0, 1)
-            graph.link_nodes(use, graph.add("buffersink")).configure()
-            palette.pts = 0
-            colours.push(palette)
-            colours.push(None)
-        frame.pts = index
-        pictures.push(frame)
-        yield graph.vpull()
-
-
-def _as_hd_video(frame: av.VideoFrame) -> av.VideoFrame:
-    """In the colours and range that every player assumes."""
-    return frame.reformat(format="yuv420p", dst_colorspace=Colorspace.ITU709, dst_color_range=ColorRange.MPEG)
-
-
-def _encode(path: Path, kind: str, frames: Iterable[av.VideoFrame], frames_per_second: int) -> None:
-    is_gif = kind == "gif"
-    with av.open(path, "w", kind, options={} if is_gif else {"movflags": "faststart"}) as container:
-        stream = container.add_stream(
-            "gif" if is_gif else "libx264",
-            frames_per_second,
-            {} if is_gif else {"crf": "20", "preset": "veryfast"},
-        )
-        assert isinstance(stream, av.VideoStream)
-        for index, frame in enumerate(frames):
-            if index == 0:
-                stream.width, stream.height = frame.width, frame.height
-                stream.pix_fmt = frame.format.name
-                stream.codec_context.colorspace = frame.colorspace
-                stream.codec_context.color_range = frame.color_range
-            frame.pts, frame.time_base, frame.pict_type = (
-                index,
-                Fraction(1, frames_per_second),
-                PictureType.NONE,
-            )
-            container.mux(stream.encode(frame))
-        container.mux(stream.encode())
-
-
 @contextmanager
 def _camera(
     replay: Replay, fog: int | None, height: int
@@ -206,11 +138,9 @@ def write_video(
                 yield picture(moment)
                 on_frame(done, len(moments))
 
-        frames = film()
         if suffix == ".gif":
             samples = moments[:: -(-len(moments) // _PALETTE_SAMPLES)]
-            frames = _in_palette(frames, _palette(map(picture, samples)))
+            write_gif(partial, film(), map(picture, samples), kind.frames_per_second)
         else:
-            frames = map(_as_hd_video, frames)
-        _encode(partial, suffix[1:], frames, kind.frames_per_second)
+            write_mp4(partial, film(), kind.frames_per_second)
     return seconds
