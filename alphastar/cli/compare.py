@@ -31,7 +31,7 @@ def compare(
     seeds: Annotated[int | None, typer.Option(min=1, help="How many, for each variant.")] = None,
     reference: Annotated[str | None, typer.Option(help="The variant that others are set against.")] = None,
     only: Annotated[list[str] | None, typer.Option(help="Keep this variant. May be repeated.")] = None,
-    scale: Annotated[float, typer.Option(help="Multiply every budget of frames and games.")] = 1.0,
+    scale: Annotated[float, typer.Option(help="Multiply the league's frames, and the scored games.")] = 1.0,
     jobs: Annotated[int, typer.Option(min=0, help="Tasks at once, one core each. 0 for all cores.")] = 0,
     ray: Ray = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show the variants, and train nothing.")] = False,

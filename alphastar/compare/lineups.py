@@ -29,11 +29,15 @@ def first_agents(run: Path) -> list[Player]:
 
 
 def population(run: Path, ships: Ships, most: int, side: str) -> list[Player]:
-    """Of the run's own race: its mixture's players, then the highest rated."""
+    """Those of its own race that the run trained: its mixture's players, then the highest rated.
+
+    Were the imitation agent among them, a run that got worse could field it and come out level.
+    """
     folder, names = RunFolder(run), [IMITATION]
     if ships is not Ships.IMITATION:
         payoff, own = folder.payoff(), folder.players_of(folder.manifest().config.game.race)
-        names = [name for name in Standings.of(payoff, IMITATION).leaders(len(payoff.players)) if name in own]
+        leaders = Standings.of(payoff, IMITATION).leaders(len(payoff.players))
+        names = [name for name in leaders if name in own and name != IMITATION]
     return [replace(_member(run, name), name=f"{side}:{name}") for name in names[:most]]
 
 

@@ -157,7 +157,8 @@ class _Planner:
     def _imitation(self, whole: RunConfig, seed: int) -> Task:
         early = {key: value for key, value in whole if key not in _AFTER_IMITATION}
         config = RunConfig(**early | {"seed": seed, "league": LeagueConfig(races=whole.races[1:])})
-        basis = _deciding(config) | self._inputs(config)
+        basis = {key: value for key, value in _deciding(config).items() if key.split(".")[0] in early}
+        basis |= {"the races": config.races} | self._inputs(config)
         work = Work(partial(stages.imitate, config), {})
         title = f"{'random weights' if config.starts_at_random else 'imitation'}, seed {seed}"
         task = Task(title, Path("imitation", f"seed-{seed}"), basis, (), lambda: work)

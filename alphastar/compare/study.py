@@ -38,18 +38,14 @@ _FAIR = {
     "workers.ray": False,
 }
 _SAME_FOR_ALL = ("league.frames", "engine", "game.race")
+# What `scale` multiplies. With less imitation or fewer games to choose by, the variants would all be noise.
 _LEAST_BUDGETS = {
-    "teachers.games": 2,
-    "imitation.frames": 1,
     "rl.critic_warm_up_frames": 0,
     "league.frames": 1,
     "league.rules.snapshot_steps": 1,
     "league.rules.forced_snapshot_steps": 1,
-    "league.rules.challenge_games": 2,
-    "evaluation.games_per_pair": 2,
-    "evaluation.focused_games": 0,
 }
-_LEAST_MEASURES = {"games": 2, "choosing_games": 2, "response_frames": 1}
+_LEAST_MEASURES = {"games": 2, "response_frames": 1}
 
 
 class Ships(StrEnum):

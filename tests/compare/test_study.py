@@ -55,6 +55,7 @@ def test_scaling_keeps_the_proportions():
     league = study.variants["league"].config.league
     assert (league.frames, league.rules.snapshot_steps, study.measures.games) == (100_000, 4000, 40)
     assert study.response.league.frames == 25_000 + study.base.rl.critic_warm_up_frames
+    assert study.base.imitation == load_study("schemes").base.imitation
 
 
 def test_a_file_and_the_command_line_say_the_same(tmp_path):
