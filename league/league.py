@@ -122,8 +122,10 @@ class League:
         ]
         return f"{learner}-{max(taken, default=0) + 1:03d}"
 
-    def add_snapshot(self, learner: str, steps: int, rng: np.random.Generator) -> Member | None:
-        """Freeze the learner under `next_snapshot_name`.
+    def add_snapshot(
+        self, learner: str, steps: int, rng: np.random.Generator, is_last: bool = False
+    ) -> Member | None:
+        """Freeze the learner under `next_snapshot_name`. No new life follows one that `is_last`.
 
         If it must now begin a new life, it is returned: load the weights of its `source` and take up its
         `traits`. Save the snapshot's weights first: it can be drawn as an opponent at once, and it has to
@@ -142,7 +144,7 @@ class League:
             self.store.save_member(replace(member, name=name, parent=learner, frozen=True, title=title))
             for opponent, form in matchmaker.form.items():
                 self.store.save_form(name, opponent, form)
-            reborn = self._next_life(matchmaker, rng)
+            reborn = None if is_last else self._next_life(matchmaker, rng)
             if reborn is None:
                 self.store.save_member(replace(member, source=name))
                 return None

@@ -61,8 +61,8 @@ def test_a_study_resumes_and_never_mixes_results(study):
     out, study, snapshot = study[-1], (*study, "--jobs", 1), Population._snapshot
     run = out / "runs" / "self_play" / "seed-0"
 
-    def interrupt(population, trainee):
-        snapshot(population, trainee)
+    def interrupt(population, trainee, **options):
+        snapshot(population, trainee, **options)
         raise KeyboardInterrupt
 
     with mock.patch.object(Population, "_snapshot", interrupt), pytest.raises(SystemExit):

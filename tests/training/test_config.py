@@ -70,7 +70,7 @@ def test_utf_16_is_refused_with_the_fix(tmp_path):
 
 
 def test_every_limit_is_on_a_setting_that_exists():
-    config = load_config("smoke", ["league.learners.x.rl.unrolls=1"])
+    config = load_config("smoke", ["league.learners.x={games=1, rl={unrolls=1}}"])
     assert [pattern for pattern in LIMITS if not matching(flatten(config.model_dump()), pattern)] == []
 
 

@@ -5,15 +5,19 @@ import shutil
 import numpy as np
 import pytest
 
+from alphastar.bots.styles import STYLES
 from alphastar.errors import UsageError
 from alphastar.game.statistic import Statistic
+from alphastar.learning.dataset import Demonstration
 from alphastar.sim.engine import Sim
 from alphastar.training.games.fixtures import Conditions, saving_replays, series
-from alphastar.training.games.goals import goals_from_replays, project_all, splice
+from alphastar.training.games.goals import Goals, goals_from_replays, project_all, splice
 from alphastar.training.games.matches import Job, play_job
 from alphastar.training.games.players import TEACHER
 from alphastar.training.games.venue import Venue
+from alphastar.training.stages import beginnings
 from replays.info import summarise
+from tests.training.tiny import printed, training
 
 
 def test_every_protoss_side_gives_its_true_order_and_other_files_are_accounted_for(shared_data, tmp_path):
@@ -57,3 +61,15 @@ def test_other_build_orders_give_other_games(shared_data, tmp_path):
         )
 
     assert share_with_a_stargate(True) > 0.7 and share_with_a_stargate(False) == 0
+
+
+def test_teachers_play_spliced_orders_and_a_specialists_own_beside_the_users(tmp_path, monkeypatch):
+    mine = Statistic(("Gateway", "Zealot") * 10), Statistic(("Forge", "Nexus") * 10)
+    monkeypatch.setattr(beginnings, "default_goals", lambda race, maps: Goals(mine, "the user"))
+    changes = "teachers={games=12, spliced_share=1}", "league.specialists=fort-fast", "game.minutes=0.1"
+    printed("imitate", *training(tmp_path, *changes)[1:])
+    games = map(Demonstration.load, (tmp_path / "dataset").glob("*.asdata"))
+    played = {Statistic.from_record(goal).order for game in games for goal in game.goals}
+    forts = {order for order in played if "PhotonCannon" in order}
+    assert forts == {STYLES["fort-fast"].statistic.order}
+    assert any({"Zealot", "Nexus"} <= set(order) for order in played - forts)

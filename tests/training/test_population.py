@@ -17,6 +17,8 @@ from alphastar.training.games.players import TEACHER, find_player
 from alphastar.training.games.venue import Venue
 from alphastar.training.learners.opponents import find_guests
 from alphastar.training.learners.posts import learner_teams, new_posts
+from alphastar.training.learners.trainee import Trainee
+from alphastar.training.run.config import RunConfig
 from alphastar.training.run.config_files import load_config
 from alphastar.training.run.motivation import MutationConfig, Traits, mutate
 from alphastar.training.run.roster import roster
@@ -26,6 +28,11 @@ from tests.training.tiny import ALONE, ask, measurements, members, printed, resu
 
 def opponents(folder, learner):
     return {game.second for game in results(folder) if game.first == learner}
+
+
+def are_alike(one, other):
+    weights = Agent.load(one).weights
+    return all((weights[name] == array).all() for name, array in Agent.load(other).weights.items())
 
 
 def test_each_race_gets_the_whole_population_and_named_learners_join_it():
@@ -72,6 +79,12 @@ def test_a_table_for_a_specialist_changes_only_what_it_names():
     own = roster(load_config("demo", changes))[-1]
     assert (own.traits.follow.order[0], own.traits.make, own.traits.count) == ("Forge", "Adept", 5)
     assert (own.rl.td_lambda, own.rl.vtrace_lambda, own.rl.learning_rate) == (0.5, 0.98, 1.5e-4)
+
+
+def test_a_specialists_table_means_the_same_once_it_is_stored():
+    config = load_config("demo", ["league.specialists=fort-fast", "league.learners.fort_fast.make=''"])
+    own = roster(RunConfig.model_validate_json(config.model_dump_json()))[-1]
+    assert (own.traits.follow.order[0], own.traits.make, own.traits.count) == ("Forge", "", 24)
 
 
 def test_every_style_of_every_race_can_be_a_specialist():
@@ -148,7 +161,14 @@ def varied(tmp_path_factory):
             "_lead",
             lambda snapshot, learner, *rest: float(learner.name == "main_2" and snapshot.parent == "main"),
         )
-        changes = ALONE, "league.population.main=2", "league.frames=1100", "league.rules.rival_share=1"
+        begin_anew = Trainee.begin_anew
+
+        def keep_beginning(trainee, member, before):
+            begin_anew(trainee, member, before)
+            trainee.agent.save(folder.parent / f"{member.name} from {member.source}.agent")
+
+        patches.setattr(Trainee, "begin_anew", keep_beginning)
+        changes = ALONE, "league.population.main=2", "league.frames=1400", "league.rules.rival_share=1"
         ask(*training(folder, *changes, "evaluation.full_table_players=0", *learners))
     return folder
 
@@ -161,10 +181,17 @@ def test_learners_meet_their_rivals_and_a_fork_joins_when_its_snapshot_does(vari
 
 
 def test_a_weak_learner_goes_on_from_a_strong_ones_weights_with_new_traits(varied):
-    fork = members(varied)["main_2"]
+    line = [one for one in members(varied).values() if one.parent == "main_2"]
+    fork = line[-1]
     assert fork.source.startswith("main-") and fork.life > 0 and fork.traits["scales"]
-    own, source = (Agent.load(varied / "agents" / f"{name}.agent") for name in ("main_2", fork.source))
-    assert all((own.weights[name] == array).all() for name, array in source.weights.items())
+    assert are_alike(
+        varied.parent / f"main_2 from {fork.source}.agent", varied / f"agents/{fork.source}.agent"
+    )
+
+
+def test_a_learner_ends_a_run_as_what_it_last_learnt(varied):
+    last = [one.name for one in members(varied).values() if one.parent == "main_2"][-1]
+    assert are_alike(varied / "agents/main_2.agent", varied / f"agents/{last}.agent")
 
 
 def test_an_agent_that_follows_one_z_plays_it_in_matches_and_deals_it_to_nobody(varied):

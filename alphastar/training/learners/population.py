@@ -48,12 +48,12 @@ class Population:
             trainee.save()
 
     def snapshot_all(self) -> None:
-        """Freeze whatever has been learnt since each learner's last snapshot."""
+        """Freeze what each has learnt since its last snapshot. A new life now would leave it untrained."""
         for trainee in self.trainees.values():
             if trainee.frames > self.league.learner(trainee.name).steps:
-                self._snapshot(trainee)
+                self._snapshot(trainee, is_last=True)
 
-    def _snapshot(self, trainee: Trainee) -> None:
+    def _snapshot(self, trainee: Trainee, is_last: bool = False) -> None:
         """The checkpoint, the file, and then the store. A run that stops between any two can go on."""
         name = self.league.next_snapshot_name(trainee.name)
         trainee.fetch_moments()
@@ -61,7 +61,7 @@ class Population:
         trainee.save()
         trainee.agent.save(self._context.folder.agent(name))
         news = f"{name} joins the league at {trainee.frames:,} frames."
-        if reborn := self.league.add_snapshot(trainee.name, trainee.frames, self._rng):
+        if reborn := self.league.add_snapshot(trainee.name, trainee.frames, self._rng, is_last):
             trainee.begin_anew(reborn, trainee.agent)
             news += (
                 ""

@@ -136,6 +136,11 @@ class LearnerConfig(Motivation):
             raise ValueError(f"a learner cannot have its own {key!r}.{suggest(key, allowed)}")
         return ReinforcementConfig(**given).model_dump(exclude_unset=True)
 
+    @pydantic.model_serializer(mode="wrap")
+    def _only_what_was_given(self, dump: pydantic.SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A specialist has defaults of its own, which ours must not replace in a stored config."""
+        return {key: value for key, value in dump(self).items() if key in self.model_fields_set}
+
 
 class LeagueConfig(Settings):
     frames: PositiveInt = 1_000_000

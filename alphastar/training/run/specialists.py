@@ -1,6 +1,7 @@
 """Main agents that each keep to one teacher's style, so that the counters to a rush stay in the league."""
 
-from alphastar.bots.styles import Style
+from alphastar.bots.styles import RACE_STYLES, Style
+from alphastar.game.statistic import Statistic
 from alphastar.training.run.config import LearnerConfig, RunConfig
 
 # A z alone does not hold a learner: it swaps its army for the cheapest one, and then its opening.
@@ -24,5 +25,8 @@ def specialist(config: RunConfig, race: str, style: Style, changes: LearnerConfi
         "make": style.army.split()[0],
         "count": _PAID_UNITS,
     }
-    given = {key: value for key, value in changes.model_dump(exclude_unset=True).items() if value}
-    return LearnerConfig.model_validate(settings | given | {"rl": rl | changes.rl})
+    return LearnerConfig.model_validate(settings | changes.model_dump() | {"rl": rl | changes.rl})
+
+
+def specialists_goals(config: RunConfig, race: str) -> list[Statistic]:
+    return [RACE_STYLES[race][style].statistic for style in config.league.specialists]

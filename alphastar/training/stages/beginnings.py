@@ -30,6 +30,7 @@ from alphastar.training.run.config import RunConfig
 from alphastar.training.run.progress import Reporter
 from alphastar.training.run.roster import IMITATION, of_race
 from alphastar.training.run.run_folder import RunFolder
+from alphastar.training.run.specialists import specialists_goals
 from alphastar.training.stages.imitation_stage import imitate
 from alphastar.training.stages.teacher_stage import build_dataset
 from replays import sc2replay
@@ -100,6 +101,9 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
     paths = {race: context.folder.agent(of_race(config, race, IMITATION)) for race in config.races}
     missing = [race for race, path in paths.items() if not path.is_file()]
     given = given_agents(config) if missing else {}
+    taught = [] if config.starts_at_random else [race for race in missing if race not in given]
+    # A user's replays take the place of the teachers' own orders, but a specialist has to know its own.
+    goals += tuple(goal for race in taught for goal in specialists_goals(config, race) if goal not in goals)
     maps = (
         config.game.maps if are_all_scenarios(config.game.maps) else config.teachers.maps or config.game.maps
     )
@@ -109,7 +113,6 @@ def make_first_agents(context: Context, goals: tuple[Statistic, ...], replays: P
         goals=project_all(goals, Sim.supported)[0],
         venue=Venue(),
     )
-    taught = [] if config.starts_at_random else [race for race in missing if race not in given]
     datasets = build_dataset(context, teaching, taught) if taught else {}
     for race in missing:
         own = goals_of_race(goals, race)
