@@ -28,13 +28,13 @@ class Loss:
 
 
 def normalised_entropy(draws: list[Draws], frames: int) -> Float[Tensor, "N heads"]:
-    """Each draw's entropy over the log of its number of legal options."""
-    terms = [
-        -(draw.probabilities * draw.log_probs).sum(1)
-        / floats(np.log(np.maximum(draw.option_counts, 2)), draw.log_probs)
-        for draw in draws
-    ]
-    return sum_by_head(draws, terms, frames)
+    """Each head's entropy over the most that it could have.
+
+    A selection is many draws. Were each normalised alone, the bonus would grow with the army and scatter it.
+    """
+    entropies = [-(draw.probabilities * draw.log_probs).sum(1) for draw in draws]
+    most = [floats(np.log(np.maximum(draw.option_counts, 1)), draw.log_probs) for draw in draws]
+    return sum_by_head(draws, entropies, frames) / sum_by_head(draws, most, frames).clamp(min=np.log(2))
 
 
 def teacher_kl(teacher_draws: list[Draws], draws: list[Draws], frames: int) -> Float[Tensor, "N heads"]:

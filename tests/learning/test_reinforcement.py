@@ -289,3 +289,12 @@ def test_kl_sums_over_options_and_entropy_is_a_share_of_its_most():
         expected, abs=1e-6
     )
     assert normalised_entropy(draw(0.5, 0.5, 0), 1)[0, queued] == pytest.approx(1)
+
+
+@pytest.mark.parametrize(("chances", "expected"), [([0.5] * 40, 1), ([0.5, 1.0], 0.5), ([1.0] * 3, 0)])
+def test_the_entropy_of_a_selection_does_not_grow_with_the_army(chances, expected):
+    yes, zeros = torch.tensor(chances), torch.zeros(len(chances), dtype=torch.int64)
+    log_probs = torch.stack([1 - yes, yes], 1).log().clamp(min=-1e9)
+    draws = [Draws("selected", zeros, log_probs, zeros, np.full(len(chances), 2))]
+    entropy = normalised_entropy(draws, 1)[0]
+    assert entropy[HEADS.index("selected")] == entropy.sum() == pytest.approx(expected)
