@@ -41,14 +41,16 @@ def test_a_run_ends_on_a_full_table_of_every_role_and_its_mixture(trained):
         assert ask("league", "nash", source)["weights"] == pytest.approx(summary["nash"]["weights"], abs=1e-3)
 
 
-def test_snapshots_hold_what_was_learnt_and_exploiters_then_start_again(folder):
+@pytest.mark.parametrize("learner", ["main", "main_exploiter", "league_exploiter"])
+def test_a_learners_last_snapshot_holds_what_it_learnt(folder, learner):
     def weights(name):
         return Agent.load(folder / "agents" / f"{name}.agent").weights["function.logits.weight"]
 
-    last_main = max(path.stem for path in (folder / "agents").glob("main-*"))
-    assert (weights("main") == weights(last_main)).all() and (weights("main") != weights("imitation")).any()
-    assert (weights("main_exploiter-001") != weights("imitation")).any()
-    assert (weights("main_exploiter") == weights("imitation")).all()
+    last = weights(max(path.stem for path in (folder / "agents").glob(f"{learner}-*")))
+    assert (last != weights("imitation")).any()
+    # An exploiter whose snapshot fell due on the run's last update has started again.
+    ends = [last] if learner == "main" else [last, weights("imitation")]
+    assert any((weights(learner) == end).all() for end in ends)
 
 
 def test_no_evaluation_game_is_on_a_map_that_was_trained_on(folder):

@@ -16,6 +16,7 @@ def test_only_the_league_has_exploiters_and_each_scheme_ships_its_own_result():
         "self_play": (1, "latest"),
         "fictitious": (1, "nash"),
         "rule_55": (1, "champion"),
+        "self_play_nash": (1, "nash"),
     }
     assert {one.config.league.frames_of for one in variants.values()} == {"all"}
 
@@ -53,8 +54,8 @@ def test_work_that_is_the_same_is_planned_once():
 def test_scaling_keeps_the_proportions():
     study = load_study("schemes", scale=0.1)
     league = study.variants["league"].config.league
-    assert (league.frames, league.rules.snapshot_steps, study.measures.games) == (100_000, 4000, 40)
-    assert study.response.league.frames == 25_000 + study.base.rl.critic_warm_up_frames
+    assert (league.frames, league.rules.snapshot_steps, study.measures.games) == (50_000, 2500, 40)
+    assert study.response.league.frames == 10_000 + study.base.rl.critic_warm_up_frames
     assert study.base.imitation == load_study("schemes").base.imitation
 
 

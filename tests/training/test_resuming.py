@@ -136,7 +136,7 @@ def test_an_exploiter_stopped_halfway_through_a_snapshot_keeps_its_exploit_and_s
     run, monkeypatch, owner, step
 ):
     original, life = getattr(owner, step), members(run)["main_exploiter"].life
-    name = f"main_exploiter-{life + 1:03d}"
+    name = f"main_exploiter-{len(list(run.glob('agents/main_exploiter-*'))) + 1:03d}"
 
     def crash(*arguments):
         if (run / "agents" / f"{name}.agent").exists():
