@@ -42,7 +42,8 @@ def engines_of(process):
 
 def is_gone(process):
     try:
-        return process.status() == psutil.STATUS_ZOMBIE
+        # Only `is_running` notices that another process has taken its id.
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
 
