@@ -11,7 +11,7 @@ from alphastar.game.kernel_cache import cache_root
 from alphastar.model.agent import Agent
 from replays.format import read_replay
 from tests.program import run, settings, start
-from tests.training.tiny import ALONE, ask, printed, results, training
+from tests.training.tiny import ALONE, ask, members, printed, results, training
 
 
 @pytest.fixture(scope="module")
@@ -46,11 +46,11 @@ def test_a_learners_last_snapshot_holds_what_it_learnt(folder, learner):
     def weights(name):
         return Agent.load(folder / "agents" / f"{name}.agent").weights["function.logits.weight"]
 
-    last = weights(max(path.stem for path in (folder / "agents").glob(f"{learner}-*")))
-    assert (last != weights("imitation")).any()
-    # An exploiter whose snapshot fell due on the run's last update has started again.
-    ends = [last] if learner == "main" else [last, weights("imitation")]
-    assert any((weights(learner) == end).all() for end in ends)
+    last = max(path.stem for path in (folder / "agents").glob(f"{learner}-*"))
+    source = members(folder)[learner].source
+    assert (weights(last) != weights("imitation")).any() and (weights(learner) == weights(source)).all()
+    # An exploiter whose snapshot fell due on its last update has started again.
+    assert source == last or (learner != "main" and source == "imitation")
 
 
 def test_no_evaluation_game_is_on_a_map_that_was_trained_on(folder):
