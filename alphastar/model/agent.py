@@ -82,8 +82,14 @@ class Agent:
         try:
             network.load_state_dict({name: torch.tensor(array) for name, array in self.weights.items()})
         except RuntimeError as error:
+            own, wanted = (
+                {(name, tuple(array.shape)) for name, array in weights.items()}
+                for weights in (self.weights, network.state_dict())
+            )
+            misfit, _ = min(own ^ wanted)
             raise UsageError(
-                f"{self.source} is damaged: its weights do not fit the sizes in its header."
+                f"{self.source} has weights that do not fit this network, such as {misfit!r:.80}. "
+                "Its header is damaged, or the network's code has changed since it was saved."
             ) from error
 
     def halved(self) -> "Agent":

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import safetensors.numpy
+import torch
 
 from alphastar.errors import UsageError
 from alphastar.game.statistic import Statistic
@@ -44,6 +45,14 @@ def test_a_bad_file_is_refused_with_its_cause(tmp_path, spoil, message):
     path.write_bytes(spoil(agent, path.read_bytes()))
     with pytest.raises(UsageError, match=f"a.agent .*{message}"):
         Agent.load(path).network()
+
+
+def test_an_agent_from_before_a_change_to_a_head_names_the_layer():
+    agent = small_agent()
+    network = agent.network()
+    network.delay.logits[2] = torch.nn.Linear(3, 128)
+    with pytest.raises(UsageError, match=r"such as 'delay\.logits\.2\.weight'.* code has changed"):
+        agent.copy_into(network)
 
 
 @pytest.mark.parametrize(
