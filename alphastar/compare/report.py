@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import timedelta
 from pathlib import Path
 from statistics import fmean
@@ -18,18 +18,18 @@ from league.files import atomic_path
 def describe(findings: Findings) -> list[RenderableType]:
     variants, count = findings.variants, len(findings.seeds)
     by_opponent = {name: result.by_opponent for name, result in variants.items()}
-    by_variant = {name: result.by_variant for name, result in variants.items()}
-    brackets = f", as means of {count} seeds with 95% intervals" if count > 1 else ""
+    by_variant = {f"{place} {name}": one.by_variant for place, (name, one) in enumerate(variants.items(), 1)}
+    method = f", as means of {count} seeds over their 95% intervals" if count > 1 else ""
     return [
         "",
-        f"Win rates in percent{brackets}. Relative population performance is against {findings.reference}.",
+        f"Win rates in percent{method}. Relative population performance is against {findings.reference}.",
         _summary(findings),
         "",
         "Against each fixed opponent:",
-        _matrix(by_opponent, by_opponent[findings.reference]),
+        _matrix(by_opponent, {name: name for name in by_opponent[findings.reference]}),
         "",
         "Relative population performance of row against column:",
-        _matrix(by_variant, variants),
+        _matrix(by_variant, {name: str(place) for place, name in enumerate(variants, 1)}),
         "",
         *_pairs(findings),
         *findings.notes,
@@ -37,16 +37,14 @@ def describe(findings: Findings) -> list[RenderableType]:
 
 
 def _table(*titles: str) -> Table:
-    return Table(*(Column(title, overflow="fold") for title in titles), box=None, padding=(0, 1, 0, 0))
+    return Table(*(Column(title, overflow="fold") for title in titles), box=None, padding=(0, 2, 0, 0))
 
 
 def _cell(estimate: Estimate | None) -> str:
     if estimate is None:
         return "-"
-    bounds = (
-        " ({:.0f}-{:.0f})".format(*(100 * bound for bound in estimate.interval)) if estimate.interval else ""
-    )
-    return f"{100 * estimate.mean:3.0f}{bounds}"
+    bounds = [f"{100 * bound:.0f}" for bound in estimate.interval or ()]
+    return f"{100 * estimate.mean:.0f}\n{'-'.join(bounds)}".rstrip()
 
 
 def _summary(findings: Findings) -> Table:
@@ -55,7 +53,7 @@ def _summary(findings: Findings) -> Table:
     for column in table.columns[:3]:
         column.no_wrap = True
     for column in table.columns[3:]:
-        column.max_width = len("100 (99-100)")  # The titles wrap, and not the figures.
+        column.max_width = len("performance")
     for name, result in findings.variants.items():
         cpu = timedelta(seconds=round(fmean(result.league_cpu_s)))
         table.add_row(
@@ -64,8 +62,9 @@ def _summary(findings: Findings) -> Table:
     return table
 
 
-def _matrix(rows: Mapping[str, Mapping[str, Estimate]], columns: Iterable[str]) -> Table:
-    table = _table("", *columns)
+def _matrix(rows: Mapping[str, Mapping[str, Estimate]], columns: Mapping[str, str]) -> Table:
+    """`columns` gives each one's title."""
+    table = _table("", *columns.values())
     for name, estimates in rows.items():
         table.add_row(name, *(_cell(estimates.get(column)) for column in columns))
     return table

@@ -1,6 +1,7 @@
 """From made-up records to the tables and files."""
 
 import csv
+import re
 
 import pytest
 from rich.console import Console
@@ -52,7 +53,8 @@ def test_the_report_says_what_cannot_be_told_and_what_to_beware_of(findings, tmp
     for part in describe(findings):
         console.print(part, soft_wrap=isinstance(part, str))
     text = console.export_text()
-    assert "Cannot be told apart on any measure: strong and alike." in text and "25 (18-32)" in text
+    assert "Cannot be told apart on any measure: strong and alike." in text
+    assert re.search(r"^1 weak +- +25 +24 *\n +18-32 +17-32", text, re.MULTILINE)
     assert "2 versions of the code" in text and "weak has fewer snapshots" in text
     write_csv(findings, tmp_path / "results.csv")
     row = next(csv.DictReader((tmp_path / "results.csv").read_text().splitlines()))
