@@ -8,10 +8,11 @@ from alphastar.training.run.roster import roster
 TWO = "plain", "other:rl.upgo_weight=0"
 
 
-def test_only_the_league_has_exploiters_and_each_scheme_ships_its_own_result():
+def test_only_the_leagues_have_exploiters_and_each_scheme_ships_its_own_result():
     variants = load_study("schemes").variants
     assert {name: (len(roster(one.config)), one.ships) for name, one in variants.items()} == {
         "league": (3, "nash"),
+        "specialists": (5, "nash"),
         "mains_alone": (1, "nash"),
         "self_play": (1, "latest"),
         "fictitious": (1, "nash"),
