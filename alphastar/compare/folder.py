@@ -85,6 +85,12 @@ class StudyFolder:
                     f"{run.root} was trained with {key} = {before.get(key)}, not {now.get(key)}. Set it "
                     f"back, rename the variant, choose another --out folder, or delete {run.root.parent}."
                 )
+        for start in (self.place(need, []) for need in task.needs):
+            # Imitating anew would set this run beside others that began with different weights.
+            if Record.find(start) is None:
+                raise UsageError(
+                    f"{run.root} began from {start}, which is gone. Restore it, or delete {run.root}."
+                )
 
 
 def _write(path: Path, fields: Any) -> None:

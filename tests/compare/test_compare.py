@@ -98,6 +98,9 @@ def test_a_study_resumes_and_never_mixes_results(study):
     with pytest.raises(SystemExit, match=r"was trained with rl\.td_lambda = .*, not 0\.5"):
         printed(*study, "--set", "rl.td_lambda=0.5")
     assert finished(out) == done and (out / "results.png").is_file()
+    shutil.rmtree(out.with_name("moved") / "imitation")
+    with pytest.raises(SystemExit, match=r"seed-0 began from .*imitation/seed-0-\w+, which is gone"):
+        printed(*study, "--out", out.with_name("moved"))
 
     # Other budgets for the measures mean new games, and no new training.
     again = ask(*study, "--set", "measures.games=4", "--seeds", 1)["variants"]["self_play"]["measures"]

@@ -112,7 +112,7 @@ class RunFolder:
             return Manifest.model_validate_json(text)
         except pydantic.ValidationError as error:
             raise UsageError(
-                f"{self.manifest_path} is damaged, or is not one of ours: {explain(error, Manifest)}"
+                f"{self.manifest_path} is damaged, or other code wrote it: {explain(error, Manifest)}"
             ) from error
 
     @contextmanager
