@@ -14,6 +14,7 @@ from alphastar.model.agent import Agent
 from league.store import ResultStore
 from tests.program import answer, settings, start
 from tests.server.fixtures import served_install  # noqa: F401
+from tests.training.tiny import ALONE
 
 SHORT = settings(
     "league.frames=1200",
@@ -23,6 +24,18 @@ SHORT = settings(
     "evaluation.games_per_pair=1",
     "imitation.frames=5000",
     "rl.critic_warm_up_frames=100",
+)
+# Launching engines takes most of the time, so this has the fewest players and series.
+SHORTEST = SHORT + settings(
+    ALONE,
+    "league.frames=200",
+    "game.minutes=0.5",
+    "workers.count=1",
+    "sc2.games=1",
+    "teachers.games=4",
+    "imitation.frames=2000",
+    "evaluation.share=0",
+    "evaluation.focused_games=0",
 )
 
 
@@ -48,7 +61,7 @@ def is_gone(process):
         return True
 
 
-@pytest.mark.parametrize(("changes", "blows"), [(SHORT, 4), pytest.param([], 12, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("changes", "blows"), [(SHORTEST, 4), pytest.param([], 12, marks=pytest.mark.slow)])
 def test_smoke_completes_while_its_engines_are_killed_and_frozen(tmp_path, environment, changes, blows):
     run = tmp_path / "run"
     arguments = "train", "smoke", "--engine", "sc2", "--out", run, *settings("sc2.deadline_s=25"), *changes
@@ -76,9 +89,12 @@ def test_smoke_completes_while_its_engines_are_killed_and_frozen(tmp_path, envir
     assert list((run / "replays" / "matches").glob("*.SC2Replay"))
 
 
-def test_a_run_begins_on_sim_and_goes_on_against_the_games_own_ai(tmp_path, environment):
+@pytest.mark.parametrize(
+    ("changes", "frames"), [(SHORTEST, 600), pytest.param(SHORT, 3500, marks=pytest.mark.slow)]
+)
+def test_a_run_begins_on_sim_and_goes_on_against_the_games_own_ai(tmp_path, environment, changes, frames):
     run = tmp_path / "run"
-    on_sim = answer("train", "smoke", "--out", run, *SHORT)
+    on_sim = answer("train", "smoke", "--out", run, *changes)
     ladder = settings(
         "computer.difficulties=['VeryEasy','Easy']",
         "computer.promotion_games=2",
@@ -91,9 +107,9 @@ def test_a_run_begins_on_sim_and_goes_on_against_the_games_own_ai(tmp_path, envi
         run,
         "--engine",
         "sc2",
-        *SHORT,
+        *changes,
         *ladder,
-        *settings("league.frames=3500"),
+        *settings(f"league.frames={frames}"),
         env=environment,
     )
     assert set(on_sim["payoff"]["players"]) < set(on_sc2["payoff"]["players"])

@@ -17,7 +17,8 @@ from tests.training.tiny import ALONE, ask, members, printed, results, training
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "my run"
-    return folder, ask("train", "smoke", "--out", folder, *settings("game.minutes=2.5", "workers.count=1"))
+    changes = "game.minutes=2.5", "workers.count=1", "imitation.frames=10_000", "league.frames=5000"
+    return folder, ask("train", "smoke", "--out", folder, *settings(*changes))
 
 
 @pytest.fixture

@@ -66,11 +66,14 @@ def listening():
     return addresses
 
 
-@pytest.mark.parametrize(("span", "cores"), [(1, 1), pytest.param(2, 2, marks=pytest.mark.slow)])
-def test_training_goes_on_when_a_worker_dies_and_when_a_node_dies(cluster, tmp_path, span, cores):
+@pytest.mark.parametrize(
+    ("span", "cores", "frames"), [(1, 1, 3500), pytest.param(2, 2, 6000, marks=pytest.mark.slow)]
+)
+def test_training_goes_on_when_a_worker_dies_and_when_a_node_dies(cluster, tmp_path, span, cores, frames):
     node, folder = cluster.add_node(num_cpus=cores), tmp_path / "run"
-    changes = "workers.count=0", f"workers.span={span}", "evaluation.saved_replays=1", "league.frames=6000"
+    changes = "workers.count=0", f"workers.span={span}", "evaluation.saved_replays=1"
     changes += (
+        f"league.frames={frames}",
         "league.population.league_exploiter=0",
         "league.rules={snapshot_steps=2000, forced_snapshot_steps=2000}",
     )
@@ -106,7 +109,7 @@ def test_training_goes_on_when_a_worker_dies_and_when_a_node_dies(cluster, tmp_p
     assert process.returncode == 0 and "Traceback" not in log, log
     assert log.count("A worker was lost") >= 2
     assert sum(not game.evaluation for game in results(folder)) > before_node_died + 24
-    assert results(folder)[: len(recorded)] == recorded and members(folder)["main"].steps >= 6000
+    assert results(folder)[: len(recorded)] == recorded and members(folder)["main"].steps >= frames
     assert measurements(folder, "league")[-1].values["workers"] == 1
     assert ask("league", "nash", folder)["left_out"] == []
     assert len(list(folder.glob("replays/*/*"))) == 4 + 2 and not any((tmp_path / "nodes").iterdir())
