@@ -15,7 +15,7 @@ def bench(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Measure the speed of the engine, the network and training. All rows take under four minutes."""
+    """Measure the speed of the engine, the network and training. All rows take a few minutes."""
     chosen = choose(rows or ())
 
     from alphastar.training.games.warm_up import compile_once
